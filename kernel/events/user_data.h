@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_EVENTS_USER_DATA_H
+#define _KERNEL_EVENTS_USER_DATA_H
+
+#include <linux/perf_event.h>
+
+#ifdef CONFIG_HAVE_PERF_USER_DATA
+
+#define for_each_user_data_field(field, attr)					\
+	for (const struct perf_user_data_field *field = (attr)->sample_user_data; \
+	     field < (attr)->sample_user_data + PERF_USER_DATA_MAX_FIELDS &&	\
+	     field->base; field++)
+
+/* When an event is opened: user_data_attr.c */
+int perf_user_data_validate(const struct perf_event_attr *attr);
+u16 perf_user_data_size(const struct perf_event_attr *attr);
+bool perf_user_data_is_window(const struct perf_event_attr *attr);
+int perf_user_data_allow(struct perf_event *event, struct task_struct *task);
+
+/* When it is sampled: user_data.c */
+void perf_user_data_output(struct perf_output_handle *handle,
+			   struct perf_event *event,
+			   struct perf_sample_data *data);
+void perf_user_data_output_field(struct perf_output_handle *handle,
+				 const struct perf_user_data_field *field,
+				 unsigned long base, bool addr32);
+
+/* Reading user memory: user_data_copy.c */
+unsigned long perf_user_data_copy(void *dst, unsigned long addr,
+				  unsigned long len);
+
+#else /* !CONFIG_HAVE_PERF_USER_DATA */
+
+static inline int perf_user_data_validate(const struct perf_event_attr *attr)
+{
+	return -ENOSYS;
+}
+
+static inline u16 perf_user_data_size(const struct perf_event_attr *attr)
+{
+	return 0;
+}
+
+static inline int perf_user_data_allow(struct perf_event *event,
+				       struct task_struct *task)
+{
+	return 0;
+}
+
+static inline void perf_user_data_output(struct perf_output_handle *handle,
+					 struct perf_event *event,
+					 struct perf_sample_data *data)
+{
+}
+
+#endif /* CONFIG_HAVE_PERF_USER_DATA */
+
+#endif /* _KERNEL_EVENTS_USER_DATA_H */

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# How each part is compiled. Sourced after lib.sh.
+
+# shellcheck source=scripts/packages.sh
+source "$top/scripts/packages.sh"
+# shellcheck source=scripts/source.sh
+source "$top/scripts/source.sh"
+
+# The same perf on every machine, whatever else is installed there.
+perf_options=(
+	BUILD_BPF_SKEL=0 NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JEVENTS=1 NO_JVMTI=1
+	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1 NO_LIBPFM4=1
+	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3
+)
+# For the builds that only read and write perf.data.
+small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
+
+# make_in DIR ARGS...: run make for outputs in DIR. A build that is killed can
+# leave half a file that looks up to date, so drop the last ones that it wrote.
+make_in() {
+	local dir=$1 newest status=0
+
+	shift
+	mkdir -p "$dir"
+	if [[ -e $dir/.building ]]; then
+		newest=$(find "$dir" -type f -printf '%Ts\n' | sort -n | tail -n1)
+		find "$dir" -type f -newermt "@$((newest - 10))" ! -name .config -delete
+	fi
+	touch "$dir/.building"
+	make -j"$jobs" "$@" || status=$?
+	((status >= 128)) || rm -f "$dir/.building"
+	return "$status"
+}
+
+# configure_kernel SOURCE OUT
+configure_kernel() {
+	local wanted fragments=("$top"/scripts/config/{common,"$arch","$profile"}.config)
+
+	wanted=$(grep -hE '^(# )?CONFIG_' "${fragments[@]}")
+	[[ -f $2/.config && $(cat "$2/wanted.config" 2>/dev/null) == "$wanted" ]] && return
+
+	rm -f "$2/wanted.config"
+	make -C "$1" O="$2" ARCH="$arch" tinyconfig
+	(cd "$2" && "$1/scripts/kconfig/merge_config.sh" -m .config <(echo "$wanted"))
+	make -C "$1" O="$2" ARCH="$arch" olddefconfig
+	if [[ $1 != "$stock" ]] && grep ^CONFIG_ <<<"$wanted" | grep -vxFf "$2/.config"; then
+		die "the options above could not be set"
+	fi
+	echo "$wanted" >"$2/wanted.config"
+}
+
+# compile_kernel SOURCE OUT TARGETS...
+compile_kernel() {
+	configure_kernel "$1" "$2"
+	make_in "$2" -C "$1" O="$2" ARCH="$arch" "${@:3}"
+}
+
+# compile_perf SOURCE OUT OPTIONS...
+compile_perf() {
+	make_in "$2" -C "$1/tools/perf" O="$2" JOBS="$jobs" "${perf_options[@]}" "${@:3}" "$2/perf"
+}
+
+compile_programs() {
+	local headers="KHDR_INCLUDES=-isystem $kernel_out/usr/include"
+
+	make_in "$out/tools" -C "$tree/tools/user_data" O="$out/tools" "$headers"
+	make_in "$out/selftests" -C "$tree/tools/testing/selftests/perf_events" \
+		OUTPUT="$out/selftests" "$headers"
+}
+
+# prepare: take the lock, and have the tools and the patched source ready
+prepare() {
+	lock
+	need_build_packages
+	need_tree
+}
+
+build_all() {
+	local first=
+
+	[[ -f $kernel_image ]] || first=" (about 15 CPU-minutes the first time)"
+	step "Building the kernel$first" kernel compile_kernel "$tree" "$kernel_out" bzImage headers
+	step "Building perf" perf compile_perf "$tree" "$out/perf"
+	step "Building the example and the selftests" programs compile_programs
+}

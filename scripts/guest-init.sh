@@ -1,0 +1,67 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# PID 1 of the guest. Starts on the host's root, read-only; guest.py has put it
+# in a directory with the job to run.
+
+set -e
+export PATH=/usr/sbin:/usr/bin:/sbin:/bin
+dir=${0%/*}
+
+# Make the host's files writable, for as long as the guest runs.
+mount -t tmpfs tmpfs /sys
+mkdir /sys/{upper,work,root}
+mount -t overlay -o lowerdir=/,upperdir=/sys/upper,workdir=/sys/work overlay /sys/root
+cd /sys/root
+pivot_root . sys
+mount -t proc proc /proc
+umount -l /sys
+
+mount -t sysfs sysfs /sys
+mount -t devtmpfs devtmpfs /dev
+mkdir /dev/{pts,shm}
+ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
+mount -t devpts devpts /dev/pts
+mount -t tmpfs tmpfs /dev/shm
+mount -t cgroup2 cgroup2 /sys/fs/cgroup
+mount -t debugfs debugfs /sys/kernel/debug
+mount -t tracefs tracefs /sys/kernel/tracing
+mount -t 9p -o trans=virtio,msize=512000 share "$(<"$dir/share")"
+# Servers want the loopback interface, but nothing else needs iproute2.
+ip link set lo up 2>/dev/null || true
+
+# The ports of guest.py appear one by one, some time after boot.
+for name in stdout stderr status nmi; do
+	until port=$(grep -lsx "$name" /sys/class/virtio-ports/*/name); do
+		sleep 0.1
+	done
+	port=${port%/name}
+	ln -s "${port##*/}" "/dev/guest-$name"
+done
+
+status=0
+if [[ -e $dir/interactive ]]; then
+	setsid -cw bash "$dir/job" <>/dev/hvc0 >&0 2>&0 || status=$?
+else
+	# A port can be opened only once, unlike the pipe behind /dev/stdout.
+	mkfifo /dev/shm/{out,err}
+	cat /dev/shm/out >/dev/guest-stdout &
+	out=$!
+	cat /dev/shm/err >/dev/guest-stderr &
+	err=$!
+	bash "$dir/job" </dev/null >/dev/shm/out 2>/dev/shm/err || status=$?
+
+	# What the job has left running would keep the pipes open.
+	for pid in /proc/[0-9]*; do
+		pid=${pid#/proc/}
+		((pid == 1 || pid == out || pid == err)) || kill -KILL "$pid" 2>/dev/null || true
+	done
+	wait "$out" "$err"
+fi
+
+sync
+echo "$status" >/dev/guest-status
+echo o >/proc/sysrq-trigger
+sleep infinity

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Settings, paths and progress output. Sourced by the other scripts.
+
+set -euo pipefail
+
+say() {
+	printf '%s\n' "$*" >&2
+}
+
+die() {
+	say "error: $*"
+	exit 1
+}
+
+# setting NAME DEFAULT: the variable, without case or stray spaces
+setting() {
+	local value=${!1:-$2}
+
+	value=${value//[[:space:]]/}
+	printf '%s' "${value,,}"
+}
+
+# absolute PATH: make and some shells leave the ~ of VAR=~/dir alone
+absolute() {
+	realpath -m -- "${1/#\~\//$HOME/}"
+}
+
+top=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+base=$(setting BASE 7.3)
+arch=$(setting ARCH x86_64)
+profile=$(setting PROFILE fast)
+build_dir=$(absolute "${BUILD_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-user-data}")
+kernel_src=${KERNEL_SRC:+$(absolute "$KERNEL_SRC")}
+
+[[ -f $top/patches/$base/series ]] ||
+	die "BASE=$base is not supported; there is a series for: $(cd "$top/patches" && echo *)"
+[[ $arch == x86_64 ]] || die "ARCH=$arch is not supported; use x86_64"
+[[ $profile == fast || $profile == debug ]] || die "PROFILE=$profile is unknown; use fast or debug"
+[[ $build_dir != *[[:space:]:,]* ]] ||
+	die "the kernel cannot be built under '$build_dir': set BUILD_DIR to a path without spaces, colons or commas"
+
+# Each source has a directory of its own, so that switching rebuilds nothing.
+work=$build_dir/$base${kernel_src:+-$(sha1sum <<<"$kernel_src" | cut -c1-8)}
+stock=$work/stock
+tree=$work/tree
+out=$work/$arch
+kernel_out=$out/kernel-$profile
+kernel_image=$kernel_out/arch/x86/boot/bzImage
+logs=$work/logs
+share=$build_dir/share
+jobs=$(nproc)
+
+# Our variables mean other things to the kernel's makefiles.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH BASE PROFILE
+export PYTHONDONTWRITEBYTECODE=1
+
+series() {
+	python3 "$top/scripts/series.py" --base "$base" "$@"
+}
+
+# guest ARGS...: see guest.py
+guest() {
+	PATH=$out/perf:$out/tools:$PATH python3 "$top/scripts/guest.py" \
+		--kernel "$kernel_image" --share "$share" --logs "$logs" "$@"
+}
+
+# Held until unlock or exit; the descriptor's number is ours by convention.
+lock() {
+	mkdir -p "$logs"
+	exec 9>"$build_dir/lock"
+	flock -n 9 || {
+		say "Waiting for another build in $build_dir"
+		flock 9
+	}
+}
+
+unlock() {
+	exec 9>&-
+}
+
+heartbeat() {
+	local start=$SECONDS
+
+	while sleep 1 && kill -0 $$ 2>/dev/null; do
+		(((SECONDS - start) % 60)) ||
+			say "  ... $(((SECONDS - start) / 60)) min:$(tail -n1 "$1" | tr -s ' ' | cut -c1-70)"
+	done
+}
+
+# step TITLE LOG COMMAND...: run quietly; on failure show the cause and stop
+step() {
+	local title=$1 log=$logs/$2.log start=$SECONDS pid status
+
+	shift 2
+	say "$title"
+	: >"$log"
+	heartbeat "$log" >/dev/null 9>&- &
+	pid=$!
+	# Not in a condition, where the shell would ignore errors in functions.
+	set +e
+	(
+		set -e
+		"$@"
+	) >>"$log" 2>&1 </dev/null
+	status=$?
+	set -e
+	kill "$pid" 2>/dev/null || true
+
+	if ((status)); then
+		grep -E -m5 -A4 '(error|Error|ERROR)[: ]|^E: |undefined reference' "$log" >&2 ||
+			tail -n20 "$log" >&2
+		die "${title,} failed; the whole log is $log"
+	fi
+	((SECONDS - start < 20)) || say "  done in $((SECONDS - start)) s"
+}

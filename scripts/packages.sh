@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that the rig needs. Sourced after lib.sh.
+
+build_packages=(
+	bc bison build-essential debian-archive-keyring flex git libdw-dev
+	libelf-dev liblzma-dev libslang2-dev libssl-dev libtraceevent-dev
+	libzstd-dev lld musl-tools pkg-config python3 python3-dev
+	python3-setuptools qemu-system-x86 xz-utils zlib1g-dev
+)
+lint_packages=(flake8 mypy python3-docutils shellcheck)
+
+apt_install() {
+	"${as_root[@]}" apt-get update
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "$@"
+}
+
+# need_packages NAME...: elsewhere than on Debian, that is left to the user
+need_packages() {
+	local name missing=() as_root=()
+
+	command -v dpkg-query >/dev/null || return 0
+
+	for name; do
+		[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null) == installed* ]] ||
+			missing+=("$name")
+	done
+	((${#missing[@]})) || return 0
+
+	if ((EUID)); then
+		as_root=(sudo)
+		{ command -v sudo >/dev/null && sudo -v; } ||
+			die "packages are missing; as root, run: apt-get install ${missing[*]}"
+	fi
+	step "Installing ${missing[*]}" packages apt_install "${missing[@]}"
+}
+
+need_build_packages() {
+	need_packages "${build_packages[@]}"
+	# Not gcc-multilib, which conflicts with the cross compilers.
+	need_packages "gcc-$(gcc -dumpversion)-multilib"
+}

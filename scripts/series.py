@@ -1,0 +1,300 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Apply the series to a tree, and keep it in step with the plain files."""
+
+import argparse
+import os
+import re
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parent.parent
+SELFTESTS = 'tools/testing/selftests/perf_events/'
+PLAIN_DIRS = ('kernel', 'tools', 'selftests', 'Documentation')
+COVER = '0000-cover-letter.txt'
+# In a built tree: the files that differ from the stock source.
+MANIFEST = '.series-files'
+
+
+class Error(Exception):
+    """A failure to show to the user as it is."""
+
+
+def git(where: Path, *args: str | Path) -> str:
+    # The ceiling keeps a plain directory from passing for part of a
+    # repository further up.
+    env = dict(os.environ, GIT_CEILING_DIRECTORIES=str(where.parent))
+    done = subprocess.run(['git', '-C', where, *args], env=env, text=True,
+                          stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise Error(done.stderr.strip() or done.stdout.strip())
+    return done.stdout
+
+
+def plain_path(name: str) -> Path:
+    """Where this repository keeps the file that the series adds as name."""
+    if name.startswith(SELFTESTS):
+        return TOP / 'selftests' / name.removeprefix(SELFTESTS)
+    if name.split('/')[0] not in PLAIN_DIRS:
+        raise Error(f'{name} is outside {", ".join(PLAIN_DIRS)}')
+    return TOP / name
+
+
+def plain_files() -> set[Path]:
+    """The plain files, less this repository's own manual and editor litter."""
+    return {path for top in PLAIN_DIRS for path in (TOP / top).rglob('*')
+            if path.is_file() and not path.name.endswith(('.md', '~', '.swp'))}
+
+
+def same(one: Path, other: Path) -> bool:
+    return (one.is_file() and other.is_file()
+            and not (one.stat().st_mode ^ other.stat().st_mode) & stat.S_IXUSR
+            and one.read_bytes() == other.read_bytes())
+
+
+def mirror(source: Path, target: Path) -> None:
+    """Make target like source, or absent like it, and touch it only then."""
+    if not source.exists():
+        target.unlink(missing_ok=True)
+    elif not same(source, target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(target.name + '.partial')
+        try:
+            shutil.copy(source, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+class Series:
+    def __init__(self, base: str) -> None:
+        self.base = base
+        self.dir = TOP / 'patches' / base
+        self.patches = [self.dir / name for name in
+                        (self.dir / 'series').read_text().split()]
+        self.touched: set[str] = set()
+        self.added: dict[str, Path] = {}
+        for patch in self.patches:
+            for name, new in re.findall(
+                    r'^diff --git a/\S+ b/(\S+)\n(new file)?',
+                    patch.read_text(errors='replace'), re.MULTILINE):
+                if name in self.added:
+                    raise Error(f'{patch.name} edits {name}, which '
+                                f'{self.added[name].name} must add whole')
+                self.touched.add(name)
+                if new:
+                    self.added[name] = patch
+
+    @contextmanager
+    def copy_of(self, tree: Path) -> Iterator[Path]:
+        """A scratch copy of those files of tree that the series touches."""
+        with tempfile.TemporaryDirectory() as scratch:
+            for name in self.touched:
+                mirror(tree / name, Path(scratch, name))
+            yield Path(scratch)
+
+    @contextmanager
+    def applied_to(self, tree: Path) -> Iterator[Path]:
+        with self.copy_of(tree) as scratch:
+            for patch in self.patches:
+                try:
+                    git(scratch, 'apply', '--whitespace=nowarn', patch)
+                except Error as cause:
+                    raise Error(f'{patch.name} does not apply to {tree}, '
+                                f'which is unchanged:\n{cause}') from None
+            yield scratch
+
+    def stale(self, patched: Path) -> list[str]:
+        """The added files whose patch differs from the plain file."""
+        expected = {plain_path(name) for name in self.added}
+        for path in sorted(expected ^ plain_files()):
+            why = 'is missing' if path in expected else 'is in no patch'
+            raise Error(f'{path.relative_to(TOP)} {why}; to add or remove a '
+                        'file, see Documentation/development.md')
+        return [name for name in self.added
+                if not same(patched / name, plain_path(name))]
+
+    def check_drift(self, patched: Path) -> None:
+        stale = self.stale(patched)
+        if stale:
+            raise Error('the patches are out of date for '
+                        f'{", ".join(stale)}; run "make patches"')
+
+    def check_tree(self, tree: Path, name: str) -> None:
+        try:
+            makefile = (tree / 'Makefile').read_text()
+            header = (tree / 'include/uapi/linux/perf_event.h').read_text()
+        except OSError:
+            raise Error(f'{name} is not a Linux source tree') from None
+
+        version = '.'.join(re.findall(r'^(?:VERSION|PATCHLEVEL) *= *(\d+)',
+                                      makefile, re.MULTILINE))
+        if version != self.base:
+            raise Error(f'{name} is Linux {version}, which is not supported: '
+                        f'the series is for {self.base}')
+        if 'PERF_SAMPLE_USER_DATA' in header:
+            raise Error(f'{name} is already patched')
+        if not (tree / '.git').exists():
+            return
+
+        for state in ('rebase-apply', 'rebase-merge'):
+            where = git(tree, 'rev-parse', '--git-path', state).strip()
+            if (tree / where).exists():
+                raise Error(f'{name} is in the middle of a git am or rebase; '
+                            'finish or abort that first')
+        dirty = git(tree, '--no-optional-locks', 'status', '--short', '-uno')
+        if dirty:
+            raise Error(f'{name} is dirty: commit or stash its uncommitted '
+                        f'changes\n{dirty.rstrip()}')
+
+    def sync(self, stock: Path, tree: Path) -> None:
+        """Update our own tree, so that make rebuilds just what changed."""
+        manifest = tree / MANIFEST
+        before = manifest.read_text().split() if manifest.exists() else []
+        with self.applied_to(stock) as patched:
+            for name in set(before) - self.touched:
+                mirror(stock / name, tree / name)
+            manifest.write_text('\n'.join(sorted(self.touched)))
+            for name in self.touched:
+                mirror(plain_path(name) if name in self.added
+                       else patched / name, tree / name)
+
+    def apply(self, tree: Path) -> None:
+        """Patch the user's tree: all of the series, or none of it."""
+        self.check_tree(tree, str(tree))
+        with self.applied_to(tree) as patched:
+            self.check_drift(patched)
+            if (tree / '.git').exists():
+                self.commit_to(tree)
+            else:
+                self.copy_to(tree, patched)
+        print(f'Applied {len(self.patches)} patches to {tree}')
+
+    def commit_to(self, tree: Path) -> None:
+        # Without a name to commit under, stop before anything has changed.
+        git(tree, 'var', 'GIT_COMMITTER_IDENT')
+        head = git(tree, 'rev-parse', 'HEAD').strip()
+        try:
+            git(tree, 'am', *self.patches)
+        except BaseException:
+            subprocess.run(['git', '-C', tree, 'am', '--quit'],
+                           capture_output=True)
+            # The tree was clean, so this loses nothing of the user's.
+            git(tree, 'reset', '--hard', head)
+            for name in self.added:
+                (tree / name).unlink(missing_ok=True)
+            raise
+
+    def copy_to(self, tree: Path, patched: Path) -> None:
+        new_dirs = {parent for name in self.added
+                    for parent in (tree / name).parents if not parent.exists()}
+        with self.copy_of(tree) as backup:
+            try:
+                for name in sorted(self.touched):
+                    mirror(patched / name, tree / name)
+            except BaseException:
+                for name in self.touched:
+                    if (tree / name).exists():
+                        mirror(backup / name, tree / name)
+                for path in new_dirs:
+                    shutil.rmtree(path, ignore_errors=True)
+                raise
+
+    def refresh(self, stock: Path) -> None:
+        """Put the plain files into the patches that add them."""
+        with self.applied_to(stock) as patched:
+            stale = self.stale(patched)
+        if not stale:
+            print('The patches are up to date')
+            return
+
+        with self.copy_of(stock) as repo:
+            git(repo, 'init')
+            git(repo, 'config', 'user.name', 'refresh')
+            git(repo, 'config', 'user.email', 'refresh@localhost')
+            git(repo, 'add', '-f', '.')
+            git(repo, 'commit', '-m', 'base')
+            for patch in self.patches:
+                git(repo, 'am', patch)
+                for name in stale:
+                    if self.added[name] == patch:
+                        mirror(plain_path(name), repo / name)
+                        git(repo, 'commit', '--amend', '--no-edit', name)
+            self.export(repo, f'HEAD~{len(self.patches)}')
+
+    def export(self, repo: Path, since: str) -> None:
+        """Replace the patches and the plain files with repo's commits."""
+        with tempfile.TemporaryDirectory() as scratch:
+            git(repo, 'format-patch', '--cover-letter', '--zero-commit',
+                '--no-signature', '--no-renames', '--no-thread', '--no-base',
+                '--abbrev=12', '-o', scratch, f'{since}..HEAD')
+            if not os.listdir(scratch):
+                raise Error(f'{repo} has no commits since {since}')
+            summary, *patches = sorted(Path(scratch).iterdir())
+            self.update_cover(summary.read_text(), len(patches))
+            for patch in self.patches:
+                patch.unlink()
+            for patch in patches:
+                mirror(patch, self.dir / patch.name)
+            (self.dir / 'series').write_text(
+                ''.join(f'{patch.name}\n' for patch in patches))
+
+        new = Series(self.base)
+        for name in self.added.keys() - new.added.keys():
+            plain_path(name).unlink(missing_ok=True)
+        for name in new.added:
+            mirror(repo / name, plain_path(name))
+        print(f'Wrote {len(new.patches)} patches')
+
+    def update_cover(self, generated: str, count: int) -> None:
+        """Keep the letter's text; renew the shortlog and diffstat after it."""
+        cover = self.dir / COVER
+        text = cover.read_text().split('\n---\n')[0]
+        text = re.sub(r'\[PATCH 0+/\d+\]', f'[PATCH 00/{count}]', text)
+        summary = generated.split('*** BLURB HERE ***\n')[1]
+        cover.write_text(f'{text}\n---\n{summary.rstrip()}\n')
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--base', required=True)
+    parser.add_argument('--name', help='what to call the tree in messages')
+    parser.add_argument('command', choices=[
+        'check-tree', 'check-drift', 'sync', 'apply', 'refresh', 'export'])
+    parser.add_argument('tree', type=Path)
+    parser.add_argument('argument', nargs='?',
+                        help='sync: the tree to update; export: a commit')
+    args = parser.parse_args()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        series = Series(args.base)
+        tree = args.tree.resolve()
+        if args.command == 'check-tree':
+            series.check_tree(tree, args.name or str(tree))
+        elif args.command == 'check-drift':
+            with series.applied_to(tree) as patched:
+                series.check_drift(patched)
+        elif args.command == 'sync':
+            series.sync(tree, Path(args.argument))
+        elif args.command == 'apply':
+            series.apply(tree)
+        elif args.command == 'refresh':
+            series.refresh(tree)
+        else:
+            series.export(tree, args.argument)
+    except (Error, OSError) as error:
+        sys.exit(f'error: {error}')
+    except KeyboardInterrupt:
+        sys.exit('interrupted')
+
+
+if __name__ == '__main__':
+    main()
