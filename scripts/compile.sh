@@ -35,7 +35,7 @@ make_in() {
 
 # configure_kernel SOURCE OUT
 configure_kernel() {
-	local wanted fragments=("$top"/scripts/config/{common,"$arch","$profile"}.config)
+	local wanted lost fragments=("$top"/scripts/config/{common,"$arch","$profile"}.config)
 
 	wanted=$(grep -hE '^(# )?CONFIG_' "${fragments[@]}")
 	[[ -f $2/.config && $(cat "$2/wanted.config" 2>/dev/null) == "$wanted" ]] && return
@@ -44,8 +44,8 @@ configure_kernel() {
 	make -C "$1" O="$2" ARCH="$arch" tinyconfig
 	(cd "$2" && "$1/scripts/kconfig/merge_config.sh" -m .config <(echo "$wanted"))
 	make -C "$1" O="$2" ARCH="$arch" olddefconfig
-	if [[ $1 != "$stock" ]] && grep ^CONFIG_ <<<"$wanted" | grep -vxFf "$2/.config"; then
-		die "the options above could not be set"
+	if [[ $1 != "$stock" ]] && lost=$(grep ^CONFIG_ <<<"$wanted" | grep -vxFf "$2/.config"); then
+		die "these options could not be set: ${lost//$'\n'/ }"
 	fi
 	echo "$wanted" >"$2/wanted.config"
 }

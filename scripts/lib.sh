@@ -110,6 +110,7 @@ step() {
 	if ((status)); then
 		grep -E -m5 -A4 '(error|Error|ERROR)[: ]|^E: |undefined reference' "$log" >&2 ||
 			tail -n20 "$log" >&2
+		title=${title%% (*}
 		die "${title,} failed; the whole log is $log"
 	fi
 	((SECONDS - start < 20)) || say "  done in $((SECONDS - start)) s"

@@ -218,7 +218,7 @@ static u8 read_base(const struct perf_user_data_field *field,
 		*base = task_addr(perf_reg_value(regs, field->reg), addr32);
 		break;
 	default:
-		*base = arch_perf_user_data_base(field->base);
+		*base = arch_perf_user_data_base(field->base, addr32);
 		break;
 	}
 

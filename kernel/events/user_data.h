@@ -6,6 +6,19 @@
 
 #ifdef CONFIG_HAVE_PERF_USER_DATA
 
+/*
+ * The architecture provides these. The last two are about the current task and
+ * must work in an NMI.
+ *
+ * bool arch_perf_user_data_has_reg(u8 reg)
+ *	Is @reg a register that can hold an address?
+ * bool arch_perf_user_data_addr32(void)
+ *	Are pointers 32 bits wide?
+ * unsigned long arch_perf_user_data_base(u8 base, bool addr32)
+ *	The live value of PERF_USER_DATA_BASE_TLS, or of a base of its own.
+ */
+#include <asm/perf_user_data.h>
+
 #define for_each_user_data_field(field, attr)					\
 	for (const struct perf_user_data_field *field = (attr)->sample_user_data; \
 	     field < (attr)->sample_user_data + PERF_USER_DATA_MAX_FIELDS &&	\

@@ -9,7 +9,6 @@
  * in an NMI, so ask the page table.
  */
 
-#include <linux/huge_mm.h>
 #include <linux/memremap.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The hooks of PERF_SAMPLE_USER_DATA: see kernel/events/user_data.h. */
+#ifndef _ASM_X86_PERF_USER_DATA_H
+#define _ASM_X86_PERF_USER_DATA_H
+
+#include <linux/perf_event.h>
+#include <linux/thread_info.h>
+
+#include <asm/fsgsbase.h>
+
+static inline bool arch_perf_user_data_has_reg(u8 reg)
+{
+	return reg <= PERF_REG_X86_IP ||
+	       (reg >= PERF_REG_X86_R8 && reg <= PERF_REG_X86_R15);
+}
+
+/* Not perf_reg_abi(): x32 has 64-bit registers and 32-bit pointers. */
+static inline bool arch_perf_user_data_addr32(void)
+{
+	return test_thread_flag(TIF_ADDR32);
+}
+
+static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
+{
+	if (base == PERF_USER_DATA_BASE_TLS && addr32 &&
+	    perf_reg_abi(current) == PERF_SAMPLE_REGS_ABI_32)
+		base = PERF_USER_DATA_BASE_X86_GS;
+
+	/*
+	 * Ask the CPU. The copies in thread_struct are stale after WRFSBASE or
+	 * a segment load, and looking up a selector in the LDT may sleep.
+	 */
+	if (base == PERF_USER_DATA_BASE_X86_GS)
+		return x86_gsbase_read_cpu_inactive();
+
+	return x86_fsbase_read_cpu();
+}
+
+#endif /* _ASM_X86_PERF_USER_DATA_H */
