@@ -10,7 +10,7 @@ source "$top/scripts/source.sh"
 # The same perf on every machine, whatever else is installed there.
 perf_options=(
 	BUILD_BPF_SKEL=0 NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JEVENTS=1 NO_JVMTI=1
-	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1 NO_LIBPFM4=1
+	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1
 	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3
 )
 # For the builds that only read and write perf.data.

@@ -4,7 +4,7 @@
 
 build_packages=(
 	bc bison build-essential debian-archive-keyring flex git libdw-dev
-	libelf-dev liblzma-dev libslang2-dev libssl-dev libtraceevent-dev
+	libelf-dev liblzma-dev libpfm4-dev libslang2-dev libssl-dev libtraceevent-dev
 	libzstd-dev lld musl-tools pkg-config python3 python3-dev
 	python3-setuptools qemu-system-x86 xz-utils zlib1g-dev
 )
