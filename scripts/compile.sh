@@ -16,6 +16,13 @@ perf_options=(
 # For the builds that only read and write perf.data.
 small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
 
+for_arch=(ARCH="$arch" CROSS_COMPILE="$cross")
+if [[ -n $sysroot ]]; then
+	perf_options+=("${small_perf_options[@]}" "${for_arch[@]}" NO_DEMANGLE=1
+		CC="${cross}gcc --sysroot=$sysroot" PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR="$sysroot"
+		PKG_CONFIG_LIBDIR="$sysroot/usr/lib/${cross%-}/pkgconfig")
+fi
+
 # make_in DIR ARGS...: run make for outputs in DIR. A build that is killed can
 # leave half a file that looks up to date, so drop the last ones that it wrote.
 make_in() {
@@ -41,9 +48,9 @@ configure_kernel() {
 	[[ -f $2/.config && $(cat "$2/wanted.config" 2>/dev/null) == "$wanted" ]] && return
 
 	rm -f "$2/wanted.config"
-	make -C "$1" O="$2" ARCH="$arch" tinyconfig
+	make -C "$1" O="$2" "${for_arch[@]}" tinyconfig
 	(cd "$2" && "$1/scripts/kconfig/merge_config.sh" -m .config <(echo "$wanted"))
-	make -C "$1" O="$2" ARCH="$arch" olddefconfig
+	make -C "$1" O="$2" "${for_arch[@]}" olddefconfig
 	if [[ $1 != "$stock" ]] && lost=$(grep ^CONFIG_ <<<"$wanted" | grep -vxFf "$2/.config"); then
 		die "these options could not be set: ${lost//$'\n'/ }"
 	fi
@@ -53,7 +60,7 @@ configure_kernel() {
 # compile_kernel SOURCE OUT TARGETS...
 compile_kernel() {
 	configure_kernel "$1" "$2"
-	make_in "$2" -C "$1" O="$2" ARCH="$arch" "${@:3}"
+	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" "${@:3}"
 }
 
 # compile_perf SOURCE OUT OPTIONS...
@@ -62,11 +69,11 @@ compile_perf() {
 }
 
 compile_programs() {
-	local headers="KHDR_INCLUDES=-isystem $kernel_out/usr/include"
+	local options=("${for_arch[@]}" "KHDR_INCLUDES=-isystem $kernel_out/usr/include")
 
-	make_in "$out/tools" -C "$tree/tools/user_data" O="$out/tools" "$headers"
+	make_in "$out/tools" -C "$tree/tools/user_data" O="$out/tools" "${options[@]}"
 	make_in "$out/selftests" -C "$tree/tools/testing/selftests/perf_events" \
-		OUTPUT="$out/selftests" "$headers"
+		OUTPUT="$out/selftests" "${options[@]}"
 }
 
 # prepare: take the lock, and have the tools and the patched source ready
@@ -74,13 +81,30 @@ prepare() {
 	lock
 	need_build_packages
 	need_tree
+	need_sysroot
+}
+
+# first_time FILE MINUTES: the end of a step's title
+first_time() {
+	[[ -f $1 ]] || echo " (about $2 CPU-minutes the first time)"
+}
+
+build_kernel() {
+	step "Building the kernel$(first_time "$kernel_image" 13)" kernel \
+		compile_kernel "$tree" "$kernel_out" "$image" headers
+	step "Building the example and the selftests" programs compile_programs
+}
+
+build_stock_kernel() {
+	profile=fast step "Building the unpatched kernel$(first_time "$stock_image" 13)" kernel-stock \
+		compile_kernel "$stock" "$out/kernel-stock" "$image"
+}
+
+build_perf() {
+	step "Building perf$(first_time "$out/perf/perf" 3)" perf compile_perf "$tree" "$out/perf"
 }
 
 build_all() {
-	local first=
-
-	[[ -f $kernel_image ]] || first=" (about 15 CPU-minutes the first time)"
-	step "Building the kernel$first" kernel compile_kernel "$tree" "$kernel_out" bzImage headers
-	step "Building perf" perf compile_perf "$tree" "$out/perf"
-	step "Building the example and the selftests" programs compile_programs
+	build_kernel
+	build_perf
 }

@@ -1,16 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# PID 1 of the guest. Starts on the host's root, read-only; guest.py has put it
-# in a directory with the job to run.
+# PID 1 of the guest. Starts read-only, on the host's root or on a sysroot. The
+# host's directory $run has the job from guest.py.
 
 set -e
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin
-dir=${0%/*}
+dir=${run:?}
 
 # Make the host's files writable, for as long as the guest runs.
 mount -t tmpfs tmpfs /sys
-mkdir /sys/{upper,work,root}
-mount -t overlay -o lowerdir=/,upperdir=/sys/upper,workdir=/sys/work overlay /sys/root
+mkdir /sys/{upper,work,root,host}
+lower=/
+if [[ $0 == /init ]]; then
+	mount -t 9p -o ro,trans=virtio,cache=loose,msize=512000 host /sys/host
+	lower=/:/sys/host
+fi
+mount -t overlay -o lowerdir=$lower,upperdir=/sys/upper,workdir=/sys/work overlay /sys/root
 cd /sys/root
 pivot_root . sys
 mount -t proc proc /proc

@@ -21,20 +21,32 @@ from pathlib import Path
 from typing import BinaryIO
 
 GUEST_FAILED = 125
-BOOT_OPTIONS = ('console=ttyS0 ro root=host rootfstype=9p '
+MACHINES = {
+    'x86_64': ['qemu-system-x86_64'],
+    'arm64': ['qemu-system-aarch64', '-machine', 'virt,gic-version=3'],
+}
+# Without ERMS, a copy does not count as an instruction for each byte. The
+# other choices keep emulation fast.
+EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
+CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
+BOOT_OPTIONS = ('ro root=root rootfstype=9p '
                 'rootflags=trans=virtio,cache=loose,msize=512000 '
                 'panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1 '
-                'hung_task_panic=1 kunit.autorun=0 no_timer_check')
+                'hung_task_panic=1 kunit.autorun=0 no_timer_check '
+                'irqchip.gicv3_pseudo_nmi=1')
+READ_ONLY = ',readonly=on,multidevs=remap'
 KERNEL_TROUBLE = re.compile(
     r'WARNING:|BUG:|Oops|Kernel panic|Call Trace:|UBSAN:|rcu: INFO')
 # The guest shares the host's programs, so it wants the same settings for them.
 PASSED_ON = re.compile(r'PATH|HOME|TERM|LANG|LC_\w+|PERF_\w+')
 
 
-def accelerator() -> str:
+def accelerator(args: argparse.Namespace) -> str:
     choice = os.environ.get('ACCEL', '').strip().lower()
     if choice not in ('', 'kvm', 'tcg'):
         sys.exit(f'error: ACCEL={choice} is unknown; use kvm or tcg')
+    if args.icount or args.sysroot:
+        return 'tcg'
     # Without VMX or SVM, a /dev/kvm is one that needs special guests.
     usable = (os.access('/dev/kvm', os.R_OK | os.W_OK) and
               re.search(r'\b(vmx|svm)\b', Path('/proc/cpuinfo').read_text()))
@@ -44,8 +56,11 @@ def accelerator() -> str:
 def write_job(run: Path, args: argparse.Namespace) -> None:
     env = {name: value for name, value in os.environ.items()
            if PASSED_ON.fullmatch(name)}
-    env.update(SHARE=str(args.share), PERF_NMI_TRIGGER='/dev/guest-nmi')
-    env['PATH'] += ':/usr/sbin:/sbin'
+    env['SHARE'] = str(args.share)
+    if args.arch == 'x86_64':
+        env['PERF_NMI_TRIGGER'] = '/dev/guest-nmi'
+    host_path = '/usr/bin:/bin' if args.sysroot else env['PATH']
+    env['PATH'] = f'{args.path}:{host_path}:/usr/sbin:/sbin'
     lines = [f'export {name}={shlex.quote(value)}'
              for name, value in env.items()]
     if args.interactive:
@@ -61,18 +76,29 @@ def write_job(run: Path, args: argparse.Namespace) -> None:
 
 def qemu_command(run: Path, args: argparse.Namespace,
                  sockets: dict[str, int]) -> list[str]:
-    command = [
-        'qemu-system-x86_64', '-nodefaults', '-display', 'none', '-no-reboot',
-        '-accel', accelerator(), '-cpu', 'max', '-smp', '2', '-m', '2G',
+    def export(tag: str, path: str, options: str = '') -> list[str]:
+        return ['-virtfs', f'local,path={path},mount_tag={tag},'
+                           f'security_model=none{options}']
+
+    accel = accelerator(args)
+    # The kernel puts a parameter that it does not know in init's environment.
+    init = f'init={"" if args.sysroot else run}/init run={run}'
+    command = MACHINES[args.arch] + [
+        '-nodefaults', '-display', 'none', '-no-reboot', '-m', '2G',
+        '-accel', accel,
+        '-cpu', 'max' if accel == 'kvm' else EMULATED_CPUS[args.arch],
         '-kernel', args.kernel,
-        '-append', f'{BOOT_OPTIONS} init={run}/init {args.append}',
+        '-append', f'console={CONSOLES[args.arch]} {BOOT_OPTIONS} {init} '
+                   f'{args.append}',
         '-serial', f'file:{run}/console',
-        '-virtfs', 'local,path=/,mount_tag=host,security_model=none,'
-                   'readonly=on,multidevs=remap',
-        '-virtfs', f'local,path={args.share},mount_tag=share,'
-                   'security_model=none',
         '-device', 'virtio-serial-pci',
         '-chardev', f'file,id=status,path={run}/status']
+    command += (['-smp', '1', '-icount', 'shift=0,sleep=off'] if args.icount
+                else ['-smp', '2'])
+    command += export('root', args.sysroot or '/', READ_ONLY)
+    command += export('share', args.share)
+    if args.sysroot:
+        command += export('host', '/', READ_ONLY)
     for name, fd in sockets.items():
         command += ['-chardev', f'socket,id={name},fd={fd}']
     for name in ('stdout', 'stderr', 'status', 'nmi'):
@@ -166,7 +192,13 @@ def verdict(run: Path, log: Path, problem: str | None) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--arch', required=True, choices=MACHINES)
     parser.add_argument('--kernel', required=True)
+    parser.add_argument('--sysroot', help="programs to put over the host's, "
+                        'with guest-init.sh as /init')
+    parser.add_argument('--path', required=True, help='the start of PATH')
+    parser.add_argument('--icount', action='store_true',
+                        help='one CPU, on which a nanosecond is an instruction')
     parser.add_argument('--share', required=True, type=Path,
                         help='the one directory that the guest can write to')
     parser.add_argument('--logs', required=True, type=Path)

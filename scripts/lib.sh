@@ -21,6 +21,15 @@ setting() {
 	printf '%s' "${value,,}"
 }
 
+# number NAME DEFAULT: the variable, which must be a whole number
+number() {
+	local value
+
+	value=$(setting "$1" "$2")
+	[[ $value =~ ^([0-9]{1,15}|0x[0-9a-f]{1,12})$ ]] || die "$1=${!1} is not a whole number"
+	[[ $value == 0x* ]] && echo $((value)) || echo $((10#$value))
+}
+
 # absolute PATH: make and some shells leave the ~ of VAR=~/dir alone
 absolute() {
 	realpath -m -- "${1/#\~\//$HOME/}"
@@ -35,7 +44,11 @@ kernel_src=${KERNEL_SRC:+$(absolute "$KERNEL_SRC")}
 
 [[ -f $top/patches/$base/series ]] ||
 	die "BASE=$base is not supported; there is a series for: $(cd "$top/patches" && echo *)"
-[[ $arch == x86_64 ]] || die "ARCH=$arch is not supported; use x86_64"
+case $arch in
+x86_64 | x86-64 | amd64 | x86) arch=x86_64 image=bzImage boot=arch/x86/boot cross= ;;
+arm64 | aarch64) arch=arm64 image=Image boot=arch/arm64/boot cross=aarch64-linux-gnu- ;;
+*) die "ARCH=$arch is not supported; use x86_64 or arm64" ;;
+esac
 [[ $profile == fast || $profile == debug ]] || die "PROFILE=$profile is unknown; use fast or debug"
 [[ $build_dir != *[[:space:]:,]* ]] ||
 	die "the kernel cannot be built under '$build_dir': set BUILD_DIR to a path without spaces, colons or commas"
@@ -46,13 +59,16 @@ stock=$work/stock
 tree=$work/tree
 out=$work/$arch
 kernel_out=$out/kernel-$profile
-kernel_image=$kernel_out/arch/x86/boot/bzImage
-logs=$work/logs
+kernel_image=$kernel_out/$boot/$image
+stock_image=$out/kernel-stock/$boot/$image
+# Debian's programs and libraries for a guest that cannot run the host's.
+sysroot=${cross:+$build_dir/sysroot-$arch}
+logs=$out/logs
 share=$build_dir/share
 jobs=$(nproc)
 
 # Our variables mean other things to the kernel's makefiles.
-unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH BASE PROFILE
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH BASE PROFILE CROSS_COMPILE
 export PYTHONDONTWRITEBYTECODE=1
 
 series() {
@@ -61,8 +77,8 @@ series() {
 
 # guest ARGS...: see guest.py
 guest() {
-	PATH=$out/perf:$out/tools:$PATH python3 "$top/scripts/guest.py" \
-		--kernel "$kernel_image" --share "$share" --logs "$logs" "$@"
+	python3 "$top/scripts/guest.py" --arch "$arch" --kernel "$kernel_image" \
+		--sysroot "$sysroot" --path "$out/perf:$out/tools" --share "$share" --logs "$logs" "$@"
 }
 
 # Held until unlock or exit; the descriptor's number is ours by convention.

@@ -5,9 +5,11 @@
 build_packages=(
 	bc bison build-essential debian-archive-keyring flex git libdw-dev
 	libelf-dev liblzma-dev libpfm4-dev libslang2-dev libssl-dev libtraceevent-dev
-	libzstd-dev lld musl-tools pkg-config python3 python3-dev
-	python3-setuptools qemu-system-x86 xz-utils zlib1g-dev
+	libzstd-dev pkg-config python3 python3-dev python3-setuptools rsync
+	xz-utils zlib1g-dev
 )
+x86_64_packages=(qemu-system-x86)
+arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
 lint_packages=(flake8 mypy python3-docutils shellcheck)
 
 apt_install() {
@@ -37,7 +39,8 @@ need_packages() {
 }
 
 need_build_packages() {
-	need_packages "${build_packages[@]}"
-	# Not gcc-multilib, which conflicts with the cross compilers.
-	need_packages "gcc-$(gcc -dumpversion)-multilib"
+	local -n more=${arch}_packages
+
+	[[ $(uname -m) == x86_64 ]] || die "the test rig needs an x86-64 host; 'make apply' works on any"
+	need_packages "${build_packages[@]}" "${more[@]}"
 }

@@ -4,41 +4,17 @@
 # Sourced after lib.sh. Everything appears under its final name only when it is
 # complete, so an interrupted run leaves nothing that the next would trust.
 
-debian_suite=trixie-backports
-
-debian_mirror() {
-	# shellcheck disable=SC2016
-	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -n1
-}
-
-# debian_apt TYPE SUITE ARGS...: apt-get for another suite, with private state
-debian_apt() {
-	local type=$1 suite=$2 state=$PWD/apt mirror options
-
-	shift 2
-	mirror=$(debian_mirror)
-	if [[ -z $mirror ]]; then
-		# No lists yet: fetch the machine's own, privately.
-		mkdir -p "$state/own/partial"
-		apt-get -o Dir::State::Lists="$state/own" -o Dir::Cache="$state" update
-		mirror=$(APT_CONFIG=<(echo "Dir::State::Lists \"$state/own\";") debian_mirror)
-	fi
-	[[ -n $mirror ]] ||
-		die "apt knows no Debian mirror; set KERNEL_SRC to a Linux $base tree or tarball"
-
-	mkdir -p "$state"/{lists/partial,cache/archives/partial,parts}
-	echo "$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
-		>"$state/sources.list"
-	options=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/parts"
-		-o Dir::State::Lists="$state/lists" -o Dir::Cache="$state/cache" -o Acquire::Retries=3)
-	apt-get "${options[@]}" --error-on=any update
-	apt-get "${options[@]}" "$@"
-}
+# shellcheck source=scripts/debian.sh
+source "$top/scripts/debian.sh"
 
 unpack_debian() {
-	debian_apt deb "$debian_suite" download "linux-source-$base"
+	local package=linux-source-$base
+
+	private_apt update
+	private_apt --print-uris download "$package" >/dev/null 2>&1 || use_suite trixie-backports
+	private_apt download "$package"
 	dpkg-deb --fsys-tarfile linux-source-*.deb |
-		tar -xO "./usr/src/linux-source-$base.tar.xz" |
+		tar -xO "./usr/src/$package.tar.xz" |
 		xz -d -T0 | tar -x --no-same-owner --strip-components=1 -C linux
 }
 
@@ -80,8 +56,8 @@ need_stock() {
 	identity=$(source_identity)
 	[[ -d $stock && $(cat "$work/identity" 2>/dev/null) == "$identity" ]] && return
 
-	rm -rf "$work/identity" "$work/partial" "$stock" "$tree" "$out"
-	mkdir -p "$work/partial/linux"
+	rm -rf "$work"
+	mkdir -p "$work/partial/linux" "$logs"
 	step "Getting the source of Linux $base" source unpack
 	series check-tree "$work/partial/linux" --name "${kernel_src:-linux-source-$base}"
 	mv "$work/partial/linux" "$stock"

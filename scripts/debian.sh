@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Downloading Debian packages without installing them. Sourced after lib.sh.
+
+apt_options=()
+
+# private_apt ARGS...: apt-get, with its state in the current directory
+private_apt() {
+	mkdir -p apt/{lists/partial,cache/archives/partial}
+	apt-get -o Dir::State::Lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt/cache" \
+		-o Debug::NoLocking=1 -o Acquire::Retries=3 "${apt_options[@]}" "$@"
+}
+
+# use_suite SUITE: from now on, that suite of the machine's own Debian mirror
+use_suite() {
+	local mirror
+
+	# shellcheck disable=SC2016
+	mirror=$(private_apt indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian')
+	[[ -n $mirror ]] ||
+		die "apt knows no Debian mirror; set KERNEL_SRC to a Linux $base tree or tarball"
+
+	mkdir -p apt/parts
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror%%$'\n'*} $1 main" \
+		>apt/sources.list
+	apt_options=(-o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts="$PWD/apt/parts")
+	private_apt --error-on=any update
+}
+
+sysroot_packages=(
+	bash coreutils dash diffutils findutils grep libc6-dev libdw-dev libelf-dev
+	liblzma-dev libpfm4-dev libstdc++6 libtraceevent-dev libzstd-dev mawk mount
+	procps sed util-linux zlib1g-dev
+)
+
+unpack_sysroot() {
+	local deb link
+
+	mkdir -p "$sysroot.partial"/root/{usr/{bin,lib,sbin},dev,proc,sys}
+	cd "$sysroot.partial" || return
+	ln -s usr/{bin,lib,sbin} root
+
+	apt_options=(-o APT::Architecture="$arch" -o APT::Architectures="$arch" -o Dir::State::status=/dev/null)
+	private_apt update
+	private_apt install --download-only -y --no-install-recommends "${sysroot_packages[@]}"
+	for deb in apt/cache/archives/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --no-same-owner --keep-directory-symlink -C root
+	done
+
+	ln -sf mawk root/usr/bin/awk
+	# The linker follows these from outside.
+	find root/usr/lib -lname '/lib/*' | while read -r link; do
+		ln -sfr "root$(readlink "$link")" "$link"
+	done
+	echo "${sysroot_packages[*]}" >root/.packages
+}
+
+need_sysroot() {
+	[[ -n $sysroot ]] || return 0
+
+	if [[ $(cat "$sysroot/.packages" 2>/dev/null) != "${sysroot_packages[*]}" ]]; then
+		command -v apt-get >/dev/null || die "ARCH=$arch needs Debian's apt, for the guest's programs"
+		rm -rf "$sysroot" "$sysroot.partial"
+		step "Getting Debian's programs for $arch" sysroot unpack_sysroot
+		mv "$sysroot.partial/root" "$sysroot"
+		rm -rf "$sysroot.partial"
+	fi
+	install -C "$top/scripts/guest-init.sh" "$sysroot/init"
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Tasks that keep changing, while what they have planted is their ID or 0. */
+#ifndef _PERF_EVENTS_CHURN_H
+#define _PERF_EVENTS_CHURN_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define CHURN_WORKERS	2
+#define CHURN_MARK	0x5eed1d5aULL
+#define CHURN_ID(id)	(CHURN_MARK << 32 | (id))
+
+/* Fill in two fields that lead to the thread's ID and one to the process's. */
+void churn_fields(struct perf_user_data_field *fields, bool use_gs);
+
+/* Start a process, which runs until it is killed. */
+pid_t churn_start(unsigned int seed);
+/* It executes this program anew with an argument; main() must then call this. */
+int churn_after_exec(void);
+
+#endif /* _PERF_EVENTS_CHURN_H */

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A sampling event, and a decoder for its ring that accepts nothing doubtful. */
+#ifndef _PERF_EVENTS_RING_H
+#define _PERF_EVENTS_RING_H
+
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+struct ring {
+	int				fd;
+	struct perf_event_attr		attr;
+	struct perf_event_mmap_page	*page;
+	/* The sum of the PERF_RECORD_LOST records read so far. */
+	__u64				lost;
+	/* A copy of the last record, which its sample points into. */
+	__u64				*record;
+};
+
+struct sample_regs {
+	__u64	abi;
+	/* Indexed as in asm/perf_regs.h. */
+	__u64	reg[64];
+};
+
+struct sample_field {
+	const char			*data;
+	struct perf_user_data_result	res;
+};
+
+struct sample {
+	struct perf_event_header	header;
+	__u64				id;
+	__u64				ip;
+	__u32				pid, tid;
+	__u64				addr;
+	__u32				raw_size;
+	struct sample_regs		user;
+	__u64				stack_size;
+	const char			*stack;
+	struct sample_regs		intr;
+	struct sample_field		field[PERF_USER_DATA_MAX_FIELDS];
+};
+
+#define FIELD(_base, _size, ...) \
+	{ .base = PERF_USER_DATA_BASE_##_base, .size = (_size), __VA_ARGS__ }
+
+/* Initializers for an attr that samples each page fault. */
+#define PAGE_FAULTS				\
+	.type = PERF_TYPE_SOFTWARE,		\
+	.config = PERF_COUNT_SW_PAGE_FAULTS,	\
+	.sample_period = 1
+
+/* Initializers for an attr that samples each execution of an instruction. */
+#define BREAKPOINT(addr)			\
+	.type = PERF_TYPE_BREAKPOINT,		\
+	.bp_type = HW_BREAKPOINT_X,		\
+	.bp_addr = (unsigned long)(addr),	\
+	.bp_len = sizeof(long),			\
+	.sample_period = 1
+
+/* Initializers for an attr whose samples carry these fields. */
+#define USER_DATA(...)								\
+	.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_ADDR |	\
+		       PERF_SAMPLE_USER_DATA,					\
+	.sample_user_data = { __VA_ARGS__ }
+
+/* Returns a file descriptor, or a negative errno. */
+int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);
+/* Returns 0 if the event can be opened, or an errno. */
+int event_errno(const struct perf_event_attr *attr, pid_t pid, int cpu);
+
+/* The rest end the test when they fail. */
+void ring_map(struct ring *ring, int fd, const struct perf_event_attr *attr, size_t pages);
+void ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu);
+void ring_stop(struct ring *ring);
+void ring_close(struct ring *ring);
+
+/* Decode the next sample, if there is one. */
+bool ring_next(struct ring *ring, struct sample *sample);
+/* Decode samples up to the one whose PERF_SAMPLE_ADDR is @addr. */
+void ring_find(struct ring *ring, const void *addr, struct sample *sample);
+/* Take a page fault, and decode its sample. */
+void ring_fault(struct ring *ring, struct sample *sample);
+
+/* The first word of a field; 0 where it was not read. */
+__u64 field_u64(const struct sample_field *field);
+
+#endif /* _PERF_EVENTS_RING_H */

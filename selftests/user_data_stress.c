@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Samples tasks that keep changing (see churn.c) with random events, and opens
+ * random attrs, valid or not. Meant for a kernel with the debug options on.
+ *
+ * PERF_SEED seeds the choices. The run ends once it has decoded
+ * PERF_STRESS_SAMPLES samples and tried PERF_STRESS_ATTRS attrs, and fails if
+ * that takes more than PERF_STRESS_SECONDS.
+ */
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "churn.h"
+#include "nmi.h"
+#include "random_attr.h"
+#include "ring.h"
+#include "util.h"
+
+#define RINGS		8
+/* An event is replaced after this many samples. */
+#define RING_SAMPLES	2000
+
+static struct slot {
+	struct ring	ring;
+	unsigned long	samples;
+	double		opened;
+	bool		all_tasks;
+} slots[RINGS];
+
+static unsigned long samples, nmi_samples, own_values, attrs, valid_attrs;
+static unsigned long by_status[PERF_USER_DATA_FAULT + 1];
+static pid_t workers[CHURN_WORKERS];
+
+/* The documented rules, written down anew. */
+static int model_errno(const struct perf_event_attr *attr)
+{
+	static const struct perf_user_data_field unused;
+	unsigned long total = 0;
+	bool ended = false;
+
+	for (int i = 0; i < PERF_USER_DATA_MAX_FIELDS; i++) {
+		const struct perf_user_data_field *f = &attr->sample_user_data[i];
+
+		ended |= !f->base;
+		if (ended) {
+			if (!i || memcmp(f, &unused, sizeof(unused)))
+				return EINVAL;
+			continue;
+		}
+
+		if (f->base > PERF_USER_DATA_BASE_ABS || f->format > PERF_USER_DATA_SLICE ||
+		    f->nr_loads > PERF_USER_DATA_MAX_LOADS || !f->size || f->__reserved)
+			return EINVAL;
+		if (f->format == PERF_USER_DATA_SLICE && !f->nr_loads)
+			return EINVAL;
+		if (f->base == PERF_USER_DATA_BASE_REG ?
+		    f->reg > 63 || !(SAMPLED_REGS & REG_BIT(f->reg)) : f->reg)
+			return EINVAL;
+#ifndef __x86_64__
+		if (f->base == PERF_USER_DATA_BASE_X86_FS || f->base == PERF_USER_DATA_BASE_X86_GS)
+			return EINVAL;
+#endif
+		for (int j = f->nr_loads; j < PERF_USER_DATA_MAX_LOADS; j++) {
+			if (f->load_offset[j])
+				return EINVAL;
+		}
+		total += f->size;
+	}
+
+	return total > PERF_USER_DATA_MAX_SIZE ? EOVERFLOW : 0;
+}
+
+static void random_field(struct perf_user_data_field *field)
+{
+	const long offsets[] = { 0, pick(8192) - 4096, (long)slots, random_u64() };
+
+	*field = (struct perf_user_data_field){ .base = 1 + pick(PERF_USER_DATA_BASE_ABS) };
+	if (field->base == PERF_USER_DATA_BASE_REG)
+		field->reg = pick(34);
+	field->offset = offsets[pick(ARRAY_SIZE(offsets))];
+	random_shape(field);
+}
+
+static void try_random_attr(void)
+{
+	struct perf_event_attr attr = { PAGE_FAULTS, USER_DATA(), .inherit = pick(2) };
+	char *bytes = (char *)attr.sample_user_data;
+	int want, got;
+
+	for (int i = pick(PERF_USER_DATA_MAX_FIELDS); i >= 0; i--)
+		random_field(&attr.sample_user_data[i]);
+	for (int i = pick(3); i > 0; i--)
+		bytes[pick(PERF_USER_DATA_MAX_FIELDS) * 48 + pick(pick(2) ? 8 : 48)] = pick(256);
+
+	want = model_errno(&attr);
+	got = pick(2) ? event_errno(&attr, 0, -1) : event_errno(&attr, -1, 0);
+	if (got != want)
+		fail("attr %lu: errno %d, not %d", attrs, got, want);
+
+	attrs++;
+	valid_attrs += !got;
+}
+
+/*
+ * Fields 0 and 1 lead to the ID of the thread, and field 2 to that of the
+ * process. Field 3 leads anywhere. Slot 0 has the NMIs.
+ */
+static void open_slot(struct slot *slot)
+{
+	struct perf_event_attr attr = { PAGE_FAULTS, USER_DATA() };
+	int cpu = pick(sysconf(_SC_NPROCESSORS_ONLN));
+
+	churn_fields(attr.sample_user_data, pick(2));
+	do {
+		random_field(&attr.sample_user_data[3]);
+	} while (model_errno(&attr));
+
+	if (!pick(4))
+		random_members(&attr);
+
+	slot->all_tasks = slot == slots || pick(2);
+	attr.inherit = !slot->all_tasks;
+
+	if (slot == slots) {
+		use_nmis(&attr);
+		cpu = 0;
+	} else if (!pick(4)) {
+		attr.config = PERF_COUNT_SW_CPU_CLOCK;
+		attr.sample_period = 5000000;
+	} else if (!pick(3)) {
+		use_tracepoint(&attr, pick(2) ? "sched/sched_switch" : "sched/sched_waking");
+	}
+
+	ring_open(&slot->ring, &attr, slot->all_tasks ? -1 : workers[pick(CHURN_WORKERS)], cpu);
+	slot->samples = 0;
+	slot->opened = seconds();
+}
+
+static void check_id(const struct slot *slot, const struct sample *s, int i, __u32 id)
+{
+	__u64 value = field_u64(&s->field[i]);
+
+	by_status[s->field[i].res.status]++;
+	if (s->field[i].res.status != PERF_USER_DATA_OK || !value)
+		return;
+
+	/* Other programs have anything there, but not our mark. */
+	if (value == CHURN_ID(id))
+		own_values++;
+	else if (!slot->all_tasks || value >> 32 == CHURN_MARK)
+		fail("field %d of thread %u/%u at %#llx is %#llx", i, s->pid, s->tid, s->ip, value);
+}
+
+static void drain(struct slot *slot)
+{
+	struct sample s;
+
+	while (slot->samples < RING_SAMPLES && ring_next(&slot->ring, &s)) {
+		check_id(slot, &s, 0, s.tid);
+		check_id(slot, &s, 1, s.tid);
+		check_id(slot, &s, 2, s.pid);
+		slot->samples++;
+		samples++;
+		nmi_samples += slot == slots;
+	}
+
+	if (slot->samples == RING_SAMPLES || seconds() > slot->opened + 3) {
+		ring_close(&slot->ring);
+		open_slot(slot);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	unsigned long want_samples = env_number("PERF_STRESS_SAMPLES", 1000000);
+	unsigned long want_attrs = env_number("PERF_STRESS_ATTRS", 100000);
+	unsigned long limit = env_number("PERF_STRESS_SECONDS", 1800);
+	unsigned long seed = env_number("PERF_SEED", 1);
+	double start = seconds(), report = start;
+	bool done = false;
+
+	if (argc > 1)
+		return churn_after_exec();
+
+	need_root();
+	ksft_print_header();
+	ksft_set_plan(1);
+	ksft_print_msg("PERF_SEED=%lu\n", seed);
+	srandom(seed);
+
+	for (int i = 0; i < CHURN_WORKERS; i++)
+		workers[i] = churn_start(random());
+	for (int i = 0; i < RINGS; i++)
+		open_slot(&slots[i]);
+
+	while (!done && seconds() < start + limit) {
+		await_nmis();
+		for (int i = 0; i < RINGS; i++)
+			drain(&slots[i]);
+
+		/* Spread the attrs over the run. */
+		while (attrs < want_attrs && attrs * want_samples <= samples * want_attrs)
+			try_random_attr();
+
+		if (waitpid(-1, NULL, WNOHANG))
+			fail("a worker has died");
+
+		done = samples >= want_samples && attrs >= want_attrs;
+		if (done || seconds() > report + 30) {
+			report = seconds();
+			ksft_print_msg("%.0f s: %lu samples (%lu in NMIs), %lu attrs (%lu valid)\n",
+				       report - start, samples, nmi_samples, attrs, valid_attrs);
+		}
+	}
+
+	for (int i = 0; i < CHURN_WORKERS; i++)
+		kill_child(workers[i]);
+
+	ksft_print_msg("fields: %lu OK (%lu with the task's ID), %lu NO_USER, %lu NULL, %lu FAULT\n",
+		       by_status[PERF_USER_DATA_OK], own_values, by_status[PERF_USER_DATA_NO_USER],
+		       by_status[PERF_USER_DATA_NULL], by_status[PERF_USER_DATA_FAULT]);
+	if (!done)
+		ksft_print_msg("not done after %lu s\n", limit);
+
+	ksft_test_result(done && own_values && nmi_samples, "stress\n");
+	ksft_finished();
+}

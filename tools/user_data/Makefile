@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The programs need the kernel's own headers: run "make headers" at the top of
+# the tree first, or point KHDR_INCLUDES at them.
+
+O		?= .
+KHDR_INCLUDES	?= -isystem ../../usr/include
+
+CC		:= $(CROSS_COMPILE)$(if $(CROSS_COMPILE),gcc,$(CC))
+CFLAGS		+= -O2 -g -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE
+CFLAGS		+= $(KHDR_INCLUDES) -idirafter ../include
+LDLIBS		+= -pthread
+
+PROGS		:= $(addprefix $(O)/,count-by-tls demo-server user-data-bench)
+
+all: $(PROGS)
+
+$(O)/count-by-tls: count_by_tls.c
+$(O)/demo-server: demo_server.c
+$(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h
+
+$(PROGS):
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
+
+clean:
+	$(RM) $(PROGS)
+
+.PHONY: all clean
