@@ -4,35 +4,44 @@ BASE		?= 7.3
 ARCH		?= x86_64
 PROFILE		?= fast
 BUILD_DIR	?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/perf-user-data
-export BASE ARCH PROFILE BUILD_DIR KERNEL_SRC SINCE TESTS ACCEL
+export BASE ARCH PROFILE BUILD_DIR KERNEL_SRC SINCE TESTS NEWER ACCEL CONFIG
+export STOCK SEED RUNS SAMPLES ATTRS TIME_LIMIT
 
 # CMD is for the guest's shell: keep make away from its dollar signs.
 unexport CMD
 MAKEOVERRIDES :=
 export GUEST_CMD := $(value CMD)
 
+TARGETS := demo test apply deb build paths run shell bench stress fuzz test-stock test-deb
+TARGETS += lint lint-series lint-configs patches
+
 .NOTPARALLEL:
-.PHONY: help demo test test-stock fuzz build paths run shell apply patches lint lint-series
+.PHONY: help $(TARGETS)
 
 help:
 	@echo 'make demo                  profile a server by request ID on the patched kernel'
 	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf'
 	@echo 'make apply KERNEL_SRC=DIR  apply the series to your kernel tree'
+	@echo 'make deb [CONFIG=FILE]     package the kernel, perf and the selftests'
+	@echo
 	@echo 'make build                 build the kernel, perf and the selftests'
 	@echo 'make -s paths              print where the kernel, perf and the source are'
 	@echo "make run CMD='...'         run a command in the guest"
 	@echo 'make shell                 open a shell in the guest'
+	@echo
+	@echo 'make bench [STOCK=1]       count the instructions per sample, next to BPF'
+	@echo 'make stress [SEED=N]       sample changing tasks on a debug kernel; coverage'
+	@echo "make fuzz [SEED=N RUNS=N]  run perf's fuzzers under AddressSanitizer"
 	@echo 'make test-stock            show that the tests of the fixes fail without them'
-	@echo "make fuzz                  run perf's fuzzers under ASan and UBSan"
+	@echo 'make test-deb              boot the packages, and test with what is in them'
+	@echo
 	@echo 'make lint                  check style, types, and the patches against the files'
 	@echo 'make lint-series           check that each patch builds'
+	@echo 'make lint-configs          build for i386, with clang, and with options off'
 	@echo 'make patches               refresh the patches after editing a file that they add'
 	@echo
-	@echo 'Variables: BASE=$(BASE) ARCH=$(ARCH) PROFILE=$(PROFILE) (or debug) BUILD_DIR=$(BUILD_DIR)'
+	@echo 'Variables: BASE=7.3|6.12 ARCH=x86_64|arm64 PROFILE=fast|debug BUILD_DIR=$(BUILD_DIR)'
 	@echo 'More in Documentation/development.md'
 
-build:
-	@scripts/build.sh
-
-demo test test-stock fuzz paths run shell apply patches lint lint-series:
+$(TARGETS):
 	@scripts/$@.sh

@@ -11,7 +11,7 @@ source "$top/scripts/source.sh"
 perf_options=(
 	BUILD_BPF_SKEL=0 NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JEVENTS=1 NO_JVMTI=1
 	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1
-	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3
+	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3 prefix=/usr/local
 )
 # For the builds that only read and write perf.data.
 small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
@@ -60,7 +60,8 @@ configure_kernel() {
 # compile_kernel SOURCE OUT TARGETS...
 compile_kernel() {
 	configure_kernel "$1" "$2"
-	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" "${@:3}"
+	# With CONFIG_GCOV_KERNEL, only the files that the series adds are profiled.
+	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_attr,_page}.o=y "${@:3}"
 }
 
 # compile_perf SOURCE OUT OPTIONS...
@@ -102,6 +103,17 @@ build_stock_kernel() {
 
 build_perf() {
 	step "Building perf$(first_time "$out/perf/perf" 3)" perf compile_perf "$tree" "$out/perf"
+}
+
+# What 'perf test' profiles, and the perf that it checks compatibility with.
+build_perf_test_programs() {
+	# Not gcc-multilib, which conflicts with the cross compilers.
+	[[ -n $cross ]] || need_packages "${perf_test_packages[@]}" "gcc-$(gcc -dumpversion)-multilib"
+	step "Building the unpatched perf$(first_time "$out/perf-stock/perf" 2)" perf-stock \
+		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g0
+	step "Building the programs for perf's tests" perf-programs \
+		make_in "$out/perf-programs" -C "$tree/tools/perf/tests/shell/user_data" \
+		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
 }
 
 build_all() {

@@ -77,7 +77,7 @@ series() {
 
 # guest ARGS...: see guest.py
 guest() {
-	python3 "$top/scripts/guest.py" --arch "$arch" --kernel "$kernel_image" \
+	PERF_EXEC_PATH=${PERF_EXEC_PATH:-$tree/tools/perf} python3 "$top/scripts/guest.py" --arch "$arch" --kernel "$kernel_image" \
 		--sysroot "$sysroot" --path "$out/perf:$out/tools" --share "$share" --logs "$logs" "$@"
 }
 

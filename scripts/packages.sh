@@ -10,7 +10,8 @@ build_packages=(
 )
 x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
-lint_packages=(flake8 mypy python3-docutils shellcheck)
+perf_test_packages=(clang golang-go lld musl-tools postgresql-15)
+lint_packages=(flake8 mypy shellcheck sparse)
 
 apt_install() {
 	"${as_root[@]}" apt-get update

@@ -19,6 +19,22 @@
 #include "internal.h"
 #include "user_data.h"
 
+/* What lasts from one access to the next. */
+struct reader {
+	/* ULONG_MAX, or U32_MAX for a task with 32-bit pointers. */
+	unsigned long			word_max;
+	/* The number of the page that was last found readable. */
+	unsigned long			page;
+	struct perf_user_data_table	*table;
+};
+
+/* Valid for as long as interrupts stay disabled. */
+#define READER_INIT(addr32) {							\
+	.word_max	= (addr32) ? U32_MAX : ULONG_MAX,			\
+	.page		= ULONG_MAX,						\
+	.table		= &(struct perf_user_data_table){ .index = ULONG_MAX },	\
+}
+
 static unsigned long clear_ring(void *dst, const void *src, unsigned long n)
 {
 	memset(dst, 0, n);
@@ -27,134 +43,186 @@ static unsigned long clear_ring(void *dst, const void *src, unsigned long n)
 
 DEFINE_OUTPUT_COPY(__output_zero, clear_ring)
 
-/* The address that the task itself would access for @addr. */
-static unsigned long task_addr(unsigned long addr, bool addr32)
+/* Move past @n bytes that have been stored in the handle's current page. */
+static __always_inline void
+output_advance(struct perf_output_handle *handle, unsigned long n)
 {
-	return addr32 ? (u32)addr : untagged_addr(addr);
-}
-
-/* Read a pointer or a length, which may straddle two pages. */
-static bool read_word(unsigned long *val, unsigned long addr, bool addr32)
-{
-	unsigned long size = addr32 ? sizeof(u32) : sizeof(long);
-	union {
-		unsigned long	native;
-		u32		narrow;
-	} word;
-
-	for (unsigned long done = 0, n; done < size; done += n) {
-		n = perf_user_data_copy((void *)&word + done,
-					task_addr(addr + done, addr32),
-					size - done);
-		if (!n)
-			return false;
+	if (unlikely(n == handle->size)) {
+		perf_output_skip(handle, n);
+		return;
 	}
 
-	*val = addr32 ? word.narrow : word.native;
+	handle->addr += n;
+	handle->size -= n;
+}
+
+static unsigned long word_size(const struct reader *r)
+{
+	return r->word_max == U32_MAX ? sizeof(u32) : sizeof(long);
+}
+
+/* The address that the task itself would access for @addr. */
+static unsigned long task_addr(const struct reader *r, unsigned long addr)
+{
+	return untagged_addr(addr & r->word_max);
+}
+
+/* This is the access_ok() of all user accesses in this file. */
+static __always_inline bool may_read(struct reader *r, unsigned long addr)
+{
+	if (PHYS_PFN(addr) == r->page)
+		return true;
+
+	if (!perf_user_data_page_ok(r->table, addr))
+		return false;
+
+	r->page = PHYS_PFN(addr);
 	return true;
 }
 
-/*
- * Find the bytes of @field. Sets res->addr and res->loads, cuts @len down to
- * the length of a slice, and returns a status.
- */
-static u8 walk_chain(const struct perf_user_data_field *field,
-		     unsigned long base, bool addr32,
-		     struct perf_user_data_result *res, unsigned long *len)
+/* Read a pointer or a length, which may straddle two pages. */
+static __always_inline bool read_word(struct reader *r, unsigned long addr,
+				      unsigned long *val)
 {
-	unsigned long addr, ptr, slot = 0, slice_len;
+	if (!may_read(r, addr) || !may_read(r, addr + word_size(r) - 1))
+		return false;
+
+	if (word_size(r) == sizeof(long))
+		return !__get_user(*val, (unsigned long __user *)addr);
+
+	return !__get_user(*val, (u32 __user *)addr);
+}
+
+/* How far a field has got; struct perf_user_data_result in native words. */
+struct progress {
+	unsigned long	addr, loads, copied;
+	/* How many bytes are wanted. */
+	unsigned long	len;
+};
+
+/* Find the bytes of @field, and return a status. */
+static __always_inline int
+walk_chain(struct reader *r, const struct perf_user_data_field *field,
+	   unsigned long base, struct progress *p)
+{
+	unsigned long addr, slot = 0, word;
 
 	/*
 	 * Check the base before the offset can disguise it. An NMI next to a
 	 * SWAPGS, for one, finds the kernel's per-CPU base as the user's GS.
 	 */
-	if (untagged_addr(base) >= TASK_SIZE_MAX)
+	if (unlikely(untagged_addr(base) >= TASK_SIZE_MAX))
 		return PERF_USER_DATA_FAULT;
 
-	addr = task_addr(base + field->offset, addr32);
+	addr = task_addr(r, base + field->offset);
 
-	for (int i = 0; i < field->nr_loads; i++) {
+	for (; p->loads < field->nr_loads; p->loads++) {
 		slot = addr;
-		if (!read_word(&ptr, slot, addr32))
+		if (unlikely(!read_word(r, slot, &word)))
 			return PERF_USER_DATA_FAULT;
 
 		/* All ones is glibc's mark for unallocated dynamic TLS. */
-		if (!ptr || ptr == (addr32 ? U32_MAX : ULONG_MAX))
+		if (!word || word == r->word_max)
 			return PERF_USER_DATA_NULL;
 
-		res->loads++;
-		addr = task_addr(ptr + field->load_offset[i], addr32);
+		addr = task_addr(r, word + field->load_offset[p->loads]);
 	}
 
-	if (addr >= TASK_SIZE_MAX)
+	if (unlikely(addr >= TASK_SIZE_MAX))
 		return PERF_USER_DATA_FAULT;
 
-	res->addr = addr;
+	p->addr = addr;
+	p->len = field->size;
 
 	if (field->format == PERF_USER_DATA_SLICE) {
-		slot += addr32 ? sizeof(u32) : sizeof(long);
-		if (!read_word(&slice_len, slot, addr32))
+		if (!read_word(r, task_addr(r, slot + word_size(r)), &word))
 			return PERF_USER_DATA_FAULT;
 
-		*len = min(*len, slice_len);
+		p->len = min(p->len, word);
 	}
 
 	return PERF_USER_DATA_OK;
 }
 
 /*
- * Copy from res->addr straight into the ring. The handle advances over the
- * res->copied bytes that count; output_tail() clears whatever is beyond them.
+ * Copy from p->addr straight into the ring. The handle advances over the
+ * p->copied bytes that count; output_field() clears whatever is beyond them.
+ *
+ * No copy leaves its page, so each is all or nothing, and p->copied is exact
+ * even where the result of a partial user copy is not.
  */
-static u8 output_bytes(struct perf_output_handle *handle,
-		       struct perf_user_data_result *res, unsigned long len,
-		       bool string, bool addr32)
+static __always_inline int
+output_bytes(struct perf_output_handle *handle, struct reader *r,
+	     const struct perf_user_data_field *field, struct progress *p)
 {
-	while (res->copied < len) {
-		unsigned long n, keep;
+	while (p->copied < p->len) {
+		unsigned long addr = (p->addr + p->copied) & r->word_max, n;
 
-		n = perf_user_data_copy(handle->addr,
-					task_addr(res->addr + res->copied, addr32),
-					min(len - res->copied, handle->size));
-		if (!n)
+		if (unlikely(!may_read(r, addr)))
 			return PERF_USER_DATA_FAULT;
 
-		keep = string ? strnlen(handle->addr, n) : n;
-		__output_skip(handle, NULL, keep);
-		res->copied += keep;
+		n = min3(p->len - p->copied, handle->size,
+			 PAGE_SIZE - offset_in_page(addr));
+		if (unlikely(__copy_from_user_inatomic(handle->addr,
+						       (void __user *)addr, n)))
+			return PERF_USER_DATA_FAULT;
 
-		if (keep < n)
-			break;
+		if (field->format == PERF_USER_DATA_STRING) {
+			unsigned long text = strnlen(handle->addr, n);
+
+			if (text < n)
+				p->len = p->copied + text;
+			n = text;
+		}
+
+		p->copied += n;
+		output_advance(handle, n);
 	}
 
 	return PERF_USER_DATA_OK;
 }
 
-static void output_tail(struct perf_output_handle *handle,
-			const struct perf_user_data_field *field,
-			const struct perf_user_data_result *res)
+/* Write one field. @status says whether it has a @base to start from. */
+static __always_inline void
+output_field(struct perf_output_handle *handle, struct reader *r,
+	     const struct perf_user_data_field *field, int status,
+	     unsigned long base)
 {
+	struct perf_user_data_result res = { };
+	struct progress p = { };
+	unsigned long rest;
+
+	if (likely(status == PERF_USER_DATA_OK))
+		status = walk_chain(r, field, base, &p);
+	if (likely(status == PERF_USER_DATA_OK))
+		status = output_bytes(handle, r, field, &p);
+
 	/* Skipping would leave an older record, or what follows a NUL. */
-	__output_zero(handle, NULL, ALIGN(field->size, sizeof(u64)) - res->copied);
-	perf_output_put(handle, *res);
+	rest = ALIGN(field->size, sizeof(u64)) - p.copied;
+	if (rest)
+		__output_zero(handle, NULL, rest);
+
+	res.addr = p.addr;
+	res.copied = p.copied;
+	res.status = status;
+	res.loads = p.loads;
+	perf_output_put(handle, res);
 }
 
-/* Write one field, read from the current mm, given its base and its width. */
+#ifdef CONFIG_PERF_USER_DATA_KUNIT_TEST
+/* A kernel thread has no bases or width of its own. */
 void perf_user_data_output_field(struct perf_output_handle *handle,
 				 const struct perf_user_data_field *field,
 				 unsigned long base, bool addr32)
 {
-	struct perf_user_data_result res = { };
-	unsigned long len = field->size;
+	struct reader r = READER_INIT(addr32);
 
-	res.status = walk_chain(field, base, addr32, &res, &len);
-	if (res.status == PERF_USER_DATA_OK)
-		res.status = output_bytes(handle, &res, len,
-					  field->format == PERF_USER_DATA_STRING,
-					  addr32);
-
-	output_tail(handle, field, &res);
+	guard(irqsave)();
+	pagefault_disable();
+	output_field(handle, &r, field, PERF_USER_DATA_OK, base);
+	pagefault_enable();
 }
+#endif
 
 /* Do the user registers and the mm at hand both belong to @event's subject? */
 static bool has_user_context(struct perf_event *event)
@@ -188,7 +256,7 @@ static bool has_user_context(struct perf_event *event)
 	return nmi_uaccess_okay();
 }
 
-static u8 sample_status(struct perf_event *event)
+static int sample_status(struct perf_event *event)
 {
 	if (!has_user_context(event))
 		return PERF_USER_DATA_NO_USER;
@@ -200,8 +268,9 @@ static u8 sample_status(struct perf_event *event)
 	return PERF_USER_DATA_OK;
 }
 
-static u8 read_base(const struct perf_user_data_field *field,
-		    struct pt_regs *regs, bool addr32, unsigned long *base)
+static int read_base(const struct reader *r,
+		     const struct perf_user_data_field *field,
+		     struct perf_sample_data *data, unsigned long *base)
 {
 	switch (field->base) {
 	case PERF_USER_DATA_BASE_ABS:
@@ -212,13 +281,13 @@ static u8 read_base(const struct perf_user_data_field *field,
 		return PERF_USER_DATA_OK;
 	case PERF_USER_DATA_BASE_REG:
 		/* An NMI hit while the registers were being saved or restored. */
-		if (!regs)
+		if (!data->regs_user.regs)
 			return PERF_USER_DATA_NO_USER;
 
-		*base = task_addr(perf_reg_value(regs, field->reg), addr32);
+		*base = task_addr(r, perf_reg_value(data->regs_user.regs, field->reg));
 		break;
 	default:
-		*base = arch_perf_user_data_base(field->base, addr32);
+		*base = arch_perf_user_data_base(field->base, r->word_max == U32_MAX);
 		break;
 	}
 
@@ -230,20 +299,18 @@ void perf_user_data_output(struct perf_output_handle *handle,
 			   struct perf_event *event,
 			   struct perf_sample_data *data)
 {
-	bool addr32 = arch_perf_user_data_addr32();
-	u8 status = sample_status(event);
+	struct reader r = READER_INIT(arch_perf_user_data_addr32());
+	int access = sample_status(event);
+
+	guard(irqsave)();
+	pagefault_disable();
 
 	for_each_user_data_field(field, &event->attr) {
-		struct perf_user_data_result res = { .status = status };
-		unsigned long base;
+		unsigned long base = 0;
+		int status = access ?: read_base(&r, field, data, &base);
 
-		if (res.status == PERF_USER_DATA_OK)
-			res.status = read_base(field, data->regs_user.regs,
-					       addr32, &base);
-
-		if (res.status == PERF_USER_DATA_OK)
-			perf_user_data_output_field(handle, field, base, addr32);
-		else
-			output_tail(handle, field, &res);
+		output_field(handle, &r, field, status, base);
 	}
+
+	pagefault_enable();
 }

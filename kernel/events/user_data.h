@@ -38,9 +38,14 @@ void perf_user_data_output_field(struct perf_output_handle *handle,
 				 const struct perf_user_data_field *field,
 				 unsigned long base, bool addr32);
 
-/* Reading user memory: user_data_copy.c */
-unsigned long perf_user_data_copy(void *dst, unsigned long addr,
-				  unsigned long len);
+/* Which memory it may read: user_data_page.c */
+struct perf_user_data_table {
+	/* The page table that was last reached, and addr >> PMD_SHIFT for it. */
+	pmd_t		pmd;
+	unsigned long	index;
+};
+
+bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long addr);
 
 #else /* !CONFIG_HAVE_PERF_USER_DATA */
 

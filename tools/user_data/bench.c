@@ -24,13 +24,21 @@
 
 #include "bench_bpf.h"
 
-#define FAULTS		500
-#define ROUNDS		15
+#define FAULTS		200
+#define ROUNDS		10
 #define MAX_BYTES	4096
 /* The samples of a round fill less than half of it, so nobody is woken. */
 #define RING_BYTES	(8 << 20)
 
-enum kind { COUNT, PLAIN, STACK, BYTES, STRING, BROKEN_NULL, BROKEN_FAULT, BPF, BPF_KNOWN_TP };
+enum kind {
+	COUNT, PLAIN, STACK, BYTES, STRING, BROKEN_NULL, BROKEN_FAULT,
+	/* On an event without a sample_type: the program needs none. */
+	BPF,
+	/* See peer_open(). */
+	BPF_KNOWN_TP,
+	/* On the event of the plain sample, which the kernel then prepares. */
+	BPF_SAME_EVENT,
+};
 
 struct row {
 	const char	*name;
@@ -49,6 +57,7 @@ static const struct row rows[] = {
 	SIZES("stack-", "", .kind = STACK),
 	SIZES("bpf-", "", .kind = BPF),
 	SIZES("bpf-", "-known-tp", .kind = BPF_KNOWN_TP),
+	SIZES("bpf-", "-same-event", .kind = BPF_SAME_EVENT),
 	SIZES("data-", "-loads-0", .kind = BYTES),
 	SIZES("data-", "-loads-1", .kind = BYTES, .loads = 1),
 	SIZES("data-", "-loads-3", .kind = BYTES, .loads = 3),
@@ -103,8 +112,7 @@ static int open_event(const struct row *row)
 	void *start = row->loads ? (void *)&pointer : inline_bytes;
 	int fd;
 
-	/* The BPF program collects these itself. */
-	if (row->kind < BPF)
+	if (row->kind < BPF || row->kind == BPF_SAME_EVENT)
 		attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 
 	if (row->kind == STACK) {

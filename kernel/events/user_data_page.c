@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * PERF_SAMPLE_USER_DATA: which user pages may be read.
+ *
+ * The address comes from a register or a pointer that may hold anything, and
+ * the reader need not be the owner. Being mapped is therefore not enough: a
+ * read from a device has side effects, and memfd_secret() promises that the
+ * kernel does not copy its pages. The VMA would tell, but cannot be looked up
+ * in an NMI, so ask the page table.
+ */
+
+#include <linux/memremap.h>
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/pgtable.h>
+#include <linux/set_memory.h>
+
+#include "user_data.h"
+
+/* A page table can then be read without mapping it. */
+static_assert(!IS_ENABLED(CONFIG_HIGHPTE));
+
+static noinline bool pfn_is_plain_memory(unsigned long pfn)
+{
+	struct page *page;
+
+	if (!pfn_valid(pfn))
+		return false;
+
+	/* Secret memory is what has been taken out of the direct map. */
+	page = pfn_to_page(pfn);
+	return !is_pci_p2pdma_page(page) && kernel_page_present(page);
+}
+
+static bool pte_ok(pte_t pte)
+{
+	if (!pte_present(pte))
+		return false;
+
+	if (pte_special(pte))
+		return is_zero_pfn(pte_pfn(pte));
+
+	/* The usual case: anonymous memory is never secret or a device's. */
+	return PageAnon(pte_page(pte)) || pfn_is_plain_memory(pte_pfn(pte));
+}
+
+static noinline bool pmd_leaf_ok(pmd_t pmd, unsigned long addr)
+{
+	if (pmd_special(pmd))
+		return is_huge_zero_pfn(pmd_pfn(pmd));
+
+	return pfn_is_plain_memory(pmd_pfn(pmd) + PHYS_PFN(addr & ~PMD_MASK));
+}
+
+static noinline bool pud_leaf_ok(pud_t pud, unsigned long addr)
+{
+	return !pud_special(pud) &&
+	       pfn_is_plain_memory(pud_pfn(pud) + PHYS_PFN(addr & ~PUD_MASK));
+}
+
+/**
+ * perf_user_data_page_ok - may this page of the current task be read?
+ * @last: what an earlier call has found, with interrupts disabled ever since
+ * @addr: an untagged address, not necessarily a user one
+ *
+ * Like perf_get_pgtable_size(), this relies on disabled interrupts to keep the
+ * page tables from being freed. It takes no reference on the page: the last
+ * one could not be dropped here. So nothing stops another thread from replacing
+ * the mapping before the read, which then reads the new mapping, or fails.
+ *
+ * Protections are left to the read, which fails on them. An absent page is
+ * found here, which is much cheaper than the fault.
+ *
+ * Return: %true for present, ordinary memory in user space.
+ */
+bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long addr)
+{
+	pgd_t *pgdp, pgd;
+	p4d_t *p4dp, p4d;
+	pud_t *pudp, pud;
+	pmd_t pmd;
+
+	lockdep_assert_irqs_disabled();
+
+	if (addr >= TASK_SIZE_MAX)
+		return false;
+
+	if (addr >> PMD_SHIFT == last->index)
+		goto pte;
+
+	pgdp = pgd_offset(current->mm, addr);
+	pgd = pgdp_get(pgdp);
+	if (pgd_none(pgd) || pgd_leaf(pgd))
+		return false;
+
+	p4dp = p4d_offset_lockless(pgdp, pgd, addr);
+	p4d = p4dp_get(p4dp);
+	if (!p4d_present(p4d) || p4d_leaf(p4d))
+		return false;
+
+	pudp = pud_offset_lockless(p4dp, p4d, addr);
+	pud = pudp_get(pudp);
+	if (!pud_present(pud))
+		return false;
+	if (pud_leaf(pud))
+		return pud_leaf_ok(pud, addr);
+
+	pmd = pmdp_get_lockless(pmd_offset_lockless(pudp, pud, addr));
+	if (!pmd_present(pmd))
+		return false;
+	if (pmd_leaf(pmd))
+		return pmd_leaf_ok(pmd, addr);
+
+	last->pmd = pmd;
+	last->index = addr >> PMD_SHIFT;
+pte:
+	return pte_ok(ptep_get_lockless(pte_offset_kernel(&last->pmd, addr)));
+}

@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make bench [STOCK=1]
+source "$(dirname "$0")/lib.sh"
+source "$top/scripts/compile.sh"
+
+[[ $profile == fast ]] || die "the benchmark needs PROFILE=fast"
+with_stock=$(number STOCK 0)
+
+count_instructions() {
+	guest --name bench --icount --append tsc=reliable --timeout 1800 -- "$1" | sed '1s/    ns/instr./'
+}
+
+prepare
+build_kernel
+((!with_stock)) || build_stock_kernel
+unlock
+
+echo "Guest instructions, not cycles, on the patched $arch kernel:"
+count_instructions user-data-bench
+
+if ((with_stock)); then
+	printf '\nOn the unpatched kernel:\n'
+	kernel_image=$stock_image count_instructions "user-data-bench plain bpf-32 bpf-640 stack-32"
+fi

@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What 'make demo' runs, on a patched kernel with perf and demo-server in PATH.
+set -euo pipefail
+
+show() {
+	printf '\n$ %s\n' "$*"
+	"$@"
+}
+
+cd "$(mktemp -d)"
+cp "$(command -v demo-server)" server
+
+echo "Linux $(uname -r). Four threads serve four kinds of request with the same code."
+show perf record --user-data request_id -- ./server >truth
+cat truth
+show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# \(Tip.*)?$'
+
+printf '\nrequest_id   profile   true split\n'
+perf report --sort request_id --stdio -q 2>/dev/null | awk '
+	NR == FNR { if ($1 == "request") truth[$2] = $4; next }
+	$2 in truth { printf "%10s  %8s  %11s\n", $2, $1, truth[$2]; rows++ }
+	END { if (rows != length(truth)) { print "error: a request is missing"; exit 1 } }
+' truth -

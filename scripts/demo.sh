@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make demo
+source "$(dirname "$0")/lib.sh"
+source "$top/scripts/compile.sh"
+
+prepare
+build_all
+unlock
+
+say "Booting the patched kernel"
+guest --name demo --timeout 900 -- "$(printf %q "$top/scripts/demo-guest.sh")"

@@ -1,0 +1,99 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make lint
+export BASE=7.3 ARCH=x86_64 PROFILE=fast
+source "$(dirname "$0")/lib.sh"
+source "$top/scripts/compile.sh"
+
+passed=0 failed=0
+
+# check TITLE COMMAND...: go on after a failure, to show them all
+check() {
+	local title=$1
+
+	shift
+	say "$title"
+	if "$@"; then
+		passed=$((passed + 1))
+	else
+		failed=$((failed + 1))
+		say "FAIL $title"
+	fi
+}
+
+# files PATTERN: ours, by name
+files() {
+	find .ci scripts kernel tools selftests Documentation -type f -name "$1" | sort
+}
+
+drift() {
+	local each
+
+	for each in patches/*/series; do
+		each=$(basename "${each%/series}")
+		BASE=$each bash -c 'source scripts/lib.sh; source scripts/compile.sh
+			mkdir -p "$logs"; need_stock; series check-drift "$stock"' || return
+	done
+}
+
+checkpatch() {
+	printf '%s\0' patches/*/*.patch | xargs -0 -n4 -P"$jobs" \
+		"$stock/scripts/checkpatch.pl" --strict --no-signoff --terse --no-summary --show-types \
+		--root="$stock" --ignore "$(grep -o '^[A-Z_]\+' scripts/checkpatch.ignore | paste -sd,)"
+}
+
+trailers() {
+	! grep -L '^Assisted-by: LLM$' patches/*/*.patch | grep . &&
+		! grep -E '^(Signed-off|Reviewed)-by:' patches/*/*.patch
+}
+
+spdx() {
+	! files '*' | grep -vE '\.(md|png|txt)$' | xargs grep -L 'SPDX-License-Identifier: GPL-2.0' | grep .
+}
+
+shell() {
+	files '*.sh' | grep ^scripts | xargs shellcheck -x -P SCRIPTDIR .ci/run &&
+		files '*.sh' | grep -v ^scripts | xargs shellcheck -e SC1090,SC1091
+}
+
+python() {
+	files '*.py' | xargs flake8 &&
+		files '*.py' | grep -v /tests/ | xargs mypy --strict --ignore-missing-imports \
+			--scripts-are-modules --cache-dir "$out/mypy"
+}
+
+# W=1 and sparse, counting only what they say about the files that we add.
+kernel_types() {
+	local objects=(kernel/events/user_data{,_attr,_page,_test}.o arch/x86/events/intel/ds.o) log
+	# Debian's sparse does not know this keyword yet.
+	local sparse="sparse -D__typeof_unqual__=__typeof__"
+
+	rm -rf "$out/lint"
+	mkdir -p "$out/lint"
+	cp "$kernel_out/.config" "$out/lint"
+	log=$(make -s -j"$jobs" -C "$tree" O="$out/lint" W=1 C=1 CHECK="$sparse" "${objects[@]}" 2>&1) ||
+		{ echo "$log"; return 1; }
+	! grep -E 'user_data|ds_(arch_)?test|sparse is not' <<<"$log"
+}
+
+program_warnings() {
+	rm -rf "$out/lint"
+	CFLAGS=-Werror out=$out/lint compile_programs >/dev/null
+}
+
+prepare
+need_packages "${lint_packages[@]}"
+step "Configuring the kernel" lint-headers compile_kernel "$tree" "$kernel_out" headers
+cd "$top" || exit
+
+check "The patches match the plain files" drift
+check "checkpatch --strict" checkpatch
+check "Trailers" trailers
+check "SPDX tags" spdx
+check "shellcheck" shell
+check "flake8 and mypy" python
+check "sparse and W=1" kernel_types
+check "The programs build without warnings" program_warnings
+
+echo "$passed passed, $failed failed"
+((!failed))

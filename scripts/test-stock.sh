@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make test-stock: the test of each fix must fail on the unpatched kernel, and
+# perf must explain itself there.
+source "$(dirname "$0")/lib.sh"
+source "$top/scripts/compile.sh"
+source "$top/scripts/results.sh"
+
+cases=(sample_framing:{full_dump_and_regs_intr,full_dump_and_aux,empty_dump})
+cases+=(sample_framing:{dump_cut_at_task_size,two_software_events,is_counted_as_lost})
+[[ $arch != x86_64 ]] || cases+=(sample_regs:nmi_in_system_call)
+
+prepare
+build_all
+build_perf_test_programs
+build_stock_kernel
+unlock
+
+kernel_image=$stock_image
+new_results stock
+expect fixes.tap
+printf 'TAP version 13\n1..%d\n' ${#cases[@]} >"$results/fixes.tap"
+
+# Each in a guest of its own: some of them make this kernel warn.
+for i in "${!cases[@]}"; do
+	program=${cases[i]%:*} name=${cases[i]#*:} verdict="not ok"
+	log=$results/$name.log
+
+	guest --name "stock-$name" --timeout 300 -- "$out/selftests/$program -t $name" >"$log" 2>&1 || true
+	if cause=$(grep -m1 -E 'WARNING:|^# (a |register |no sample|[0-9]+ of |.*Expected|.*not true)' "$log"); then
+		verdict=ok
+	fi
+	say "$name: ${cause:-did not fail}"
+	echo "$verdict $((i + 1)) $name fails without the series" >>"$results/fixes.tap"
+done
+
+cd "$tree/tools/perf" || exit
+PERF_USER_DATA_PROGS=$out/perf-programs in_guest perf -- perf_unpatched_kernel
+report

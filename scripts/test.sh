@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make test [TESTS=GROUPS] [NEWER=PREFIXES]
+source "$(dirname "$0")/lib.sh"
+source "$top/scripts/compile.sh"
+source "$top/scripts/results.sh"
+
+all_groups="rig kunit selftests perf"
+groups=${TESTS:-$all_groups}
+groups=${groups//,/ }
+groups=${groups,,}
+[[ $groups == *[![:space:]]* ]] || groups=$all_groups
+for group in $groups; do
+	[[ " $all_groups " == *" $group "* ]] || die "TESTS: there is no group '$group'; there are: $all_groups"
+done
+
+test_rig() {
+	say "Testing the rig"
+	expect rig.tap
+	RIG_BASE=$base RIG_ARCH=$arch RIG_PROFILE=$profile RIG_STOCK=$stock \
+		python3 "$top/scripts/tests/run.py" >"$results/rig.tap" 2>&1 || true
+}
+
+test_kunit() {
+	in_guest kunit -- kunit
+}
+
+test_selftests() {
+	local programs
+
+	programs=$(make -s -C "$tree/tools/testing/selftests/perf_events" "${for_arch[@]}" emit_tests |
+		sed 's/.*://' | grep -vx remove_on_exec | xargs)
+
+	if [[ $arch == x86_64 ]]; then
+		in_guest selftests -- selftests "$programs"
+		in_guest selftests --append nofsgsbase -- selftests_nofsgsbase
+		in_guest selftests -- selftest_with_instruction_counter remove_on_exec
+	else
+		PERF_NMI_SAMPLES=50000 in_guest selftests -- selftests "$programs"
+		in_guest selftests --append irqchip.gicv3_pseudo_nmi=0 -- selftests_without_nmis
+		in_guest selftests --icount -- selftest_with_instruction_counter remove_on_exec
+	fi
+}
+
+test_perf() {
+	export PERF_STOCK=$out/perf-stock/perf PERF_USER_DATA_PROGS=$out/perf-programs
+	export PERF_USER_DATA_NEWER=${NEWER:-}
+
+	cd "$tree/tools/perf" || return
+	in_guest perf -- perf_guest
+	if [[ -z $cross ]]; then
+		say "Running perf's tests that need no kernel support"
+		PATH=$out/perf:$PATH "$top/scripts/suites.sh" "$results" "$out" perf_host
+	fi
+}
+
+prepare
+build_kernel
+if [[ $groups == *perf* ]]; then
+	build_perf
+	build_perf_test_programs
+fi
+unlock
+
+new_results test
+for group in $groups; do
+	"test_$group"
+done
+report

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make apply and make patches, on a tree of just the files that matter."""
+
+import shutil
+
+from rig import BASE, STOCK, TOP, Case, make, run
+from patchset import Series, mirror, plain_path
+
+
+class Trees(Case):
+    def setUp(self):
+        super().setUp()
+        self.series = Series(BASE)
+        self.tree = self.scratch / 'my linux'
+        for name in self.series.touched | {'Makefile'}:
+            mirror(STOCK / name, self.tree / name)
+
+    def git(self, *args):
+        done = run('git', '-C', self.tree, *args)
+        self.assertWorks(done)
+        return done.stdout
+
+    def use_git(self):
+        self.git('init')
+        self.git('add', '-f', '.')
+        self.git('commit', '-m', 'base')
+
+    def contents(self):
+        return {path: path.read_bytes() for path in self.tree.rglob('*')
+                if path.is_file() and '.git' not in path.parts}
+
+    def apply(self, top=TOP):
+        return make('apply', f'KERNEL_SRC={self.tree}', top=top)
+
+    def assertPatched(self):
+        for name in self.series.added:
+            self.assertEqual((self.tree / name).read_bytes(),
+                             plain_path(name).read_bytes())
+
+    def assertUntouched(self, cause, top=TOP):
+        before = self.contents()
+        self.assertRefused(self.apply(top), cause)
+        self.assertEqual(self.contents(), before)
+
+    def test_plain_directory(self):
+        self.assertWorks(self.apply())
+        self.assertPatched()
+        self.assertUntouched('already patched')
+
+    def test_git_tree_gets_a_commit_for_each_patch(self):
+        self.use_git()
+        self.assertWorks(self.apply())
+        self.assertPatched()
+        self.assertEqual(int(self.git('rev-list', '--count', 'HEAD')),
+                         len(self.series.patches) + 1)
+        self.assertEqual(self.git('status', '--short'), '')
+
+    def test_dirty_tree(self):
+        self.use_git()
+        with (self.tree / 'kernel/events/core.c').open('a') as core:
+            core.write('/* mine */\n')
+        self.assertUntouched('dirty')
+
+    def test_unsupported_version(self):
+        (self.tree / 'Makefile').write_text('VERSION = 5\nPATCHLEVEL = 10\n')
+        self.assertUntouched('Linux 5.10, which is not supported')
+
+    def test_not_a_kernel(self):
+        (self.tree / 'Makefile').unlink()
+        self.assertUntouched('not a Linux source tree')
+
+    def test_late_patch_does_not_apply_and_then_does(self):
+        name = 'tools/testing/selftests/perf_events/Makefile'
+        (self.tree / name).write_text('all:\n')
+        self.use_git()
+        self.assertUntouched('does not apply')
+        self.assertEqual(int(self.git('rev-list', '--count', 'HEAD')), 1)
+
+        mirror(STOCK / name, self.tree / name)
+        self.git('commit', '-am', 'mend')
+        self.assertWorks(self.apply())
+
+    def test_edit_is_drift_until_the_patches_are_refreshed(self):
+        clone = self.scratch / 'clone'
+        shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns('.git'))
+        with (clone / 'kernel/events/user_data.c').open('a') as source:
+            source.write('/* edited */\n')
+        self.assertUntouched('make patches', clone)
+
+        self.assertWorks(run('python3', clone / 'scripts/series.py',
+                             '--base', BASE, 'refresh', self.tree))
+        self.assertWorks(self.apply(clone))
+        self.assertIn('/* edited */',
+                      (self.tree / 'kernel/events/user_data.c').read_text())
+
+    def test_broken_download_leaves_nothing_behind(self):
+        build, tarball = self.scratch / 'build', self.scratch / 'linux.tar.gz'
+        run('tar', '-czf', tarball, '-C', self.scratch, self.tree.name)
+        whole = tarball.read_bytes()
+        command = ('bash', '-c', 'source "$0/scripts/lib.sh"; '
+                   'source "$0/scripts/compile.sh"; lock; need_tree', TOP)
+        env = dict(BASE=BASE, BUILD_DIR=str(build), KERNEL_SRC=str(tarball))
+
+        tarball.write_bytes(whole[:len(whole) // 2])
+        self.assertRefused(run(*command, **env), 'getting the source')
+        self.assertEqual(list(build.glob('*/stock')), [])
+
+        tarball.write_bytes(whole)
+        self.assertWorks(run(*command, **env))
+        self.assertTrue(list(build.glob('*/tree/kernel/events/user_data.c')))

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The variables, the guest, and the verdict on a run."""
+
+from pathlib import Path
+
+from rig import SETTINGS, STOCK, TOP, Case, make, run
+
+
+class Variables(Case):
+    def test_paths(self):
+        lines = make('paths', *SETTINGS).stdout.splitlines()
+        paths = dict(line.split('=', 1) for line in lines)
+        self.assertEqual(list(paths), ['kernel', 'perf', 'tree'])
+        self.assertTrue(all(path[0] == '/' for path in paths.values()))
+        self.assertTrue(Path(paths['kernel']).is_file())
+
+    def test_as_people_type_them(self):
+        self.assertEqual(
+            make('paths', 'ARCH= AArch64 ', 'PROFILE=Debug', 'BASE=6.12 ',
+                 KERNEL_SRC='').stdout,
+            make('paths', 'ARCH=arm64', 'PROFILE=debug', 'BASE=6.12',
+                 KERNEL_SRC='').stdout)
+
+    def test_mistakes(self):
+        for args, cause in ((('paths', 'BASE=5.10'), 'not supported'),
+                            (('paths', 'ARCH=mips'), 'not supported'),
+                            (('paths', 'PROFILE=slow'), 'unknown'),
+                            (('paths', 'BUILD_DIR=/a b'), 'without spaces'),
+                            (('test', 'TESTS=all'), 'no group'),
+                            (('stress', 'SEED=1e3'), 'not a whole number'),
+                            (('deb', 'CONFIG=/dev/null/x'), 'cannot be read'),
+                            (('run', 'CMD= '), 'give a command')):
+            self.assertRefused(make(*args), cause)
+
+
+class Guest(Case):
+    def guest(self, command, timeout=300):
+        return run('bash', '-c', 'source "$0/scripts/lib.sh"; guest "$@"', TOP,
+                   '--name', 'rig', '--timeout', str(timeout), '--', command,
+                   **dict(setting.split('=') for setting in SETTINGS))
+
+    def test_output_status_and_host_files(self):
+        file = self.scratch / 'file'
+        file.write_text('from the host')
+        done = self.guest(f'cat {file}; echo changed >{file}; exit 7')
+        self.assertEqual((done.returncode, done.stdout), (7, 'from the host'))
+        self.assertEqual(file.read_text(), 'from the host')
+
+    def test_warning_fails_the_run(self):
+        done = self.guest('echo "<3>WARNING: planted" >/dev/kmsg')
+        self.assertRefused(done, 'kernel reported a problem')
+
+    def test_hang_fails_the_run(self):
+        self.assertRefused(self.guest('sleep 100', 2), 'did not finish')
+
+
+class Report(Case):
+    def report(self, **files):
+        (self.scratch / 'expected').write_text(
+            ''.join(f'{name}.tap\n' for name in files))
+        for name, text in files.items():
+            if text is not None:
+                (self.scratch / f'{name}.tap').write_text(text)
+        return run('python3', TOP / 'scripts/report.py', '--kunit',
+                   STOCK / 'tools/testing/kunit/kunit.py', self.scratch)
+
+    def test_skip_is_no_pass(self):
+        done = self.report(a='TAP version 13\n1..2\nok 1 x\n'
+                             '# SKIP no PMU\nok 2 y # SKIP unknown\n')
+        self.assertWorks(done)
+        self.assertEqual(done.stdout, 'SKIP a: y: no PMU\n1 skipped\n'
+                                      '1 passed, 0 failed\n')
+
+    def test_what_is_missing_fails(self):
+        start = 'TAP version 13\n'
+        done = self.report(cut=start + '1..2\nok 1 x\n', absent=None, empty='',
+                           killed=start + '1..1\nok 1 x\n# exit status 139\n')
+        self.assertRefused(done, '2 passed, 4 failed')

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Damage the user data of a recording: perf may refuse it, but must not crash.
+
+PERF_FUZZ_SEED and PERF_FUZZ_RUNS choose the cases. Best run with an
+AddressSanitizer build of perf.
+"""
+
+import os
+import random
+import re
+
+from user_data_file import (NULL, OTEL, SIGNED, SLICE, Event, PerfTest, Recording, Value, main,
+                            otel)
+
+COMMANDS = [
+    ["script", "--header", "-F", "udata"],
+    ["script", "-F", "udata", "--user-data-filter", "num!=1", "--user-data-filter", "route~/*"],
+    ["report", "--stdio", "-s", "num,route,trace_id,tenant"],
+    ["report", "-D"],
+    ["data", "convert", "--force", "--to-json", "out.json"],
+    ["inject", "-o", "out"],
+    ["inject", "--strip-user-data", "-o", "out"],
+]
+
+
+def recording(order):
+    rec = Recording(Event([8, 48, 8, 8], [
+        Value("num", SIGNED, size=4, offset=4, bits=(1, 9), program=True),
+        Value("otel", OTEL, 1, keys=["route", "num"]),
+        Value("label0", SLICE, 3, name_field=2, count=(1, 0)),
+        Value("reg", SIGNED, 1, size=8, register=True)], regs=2), order=order, pids=[100])
+    context = otel(b"t" * 16, b"s" * 8, 1, [(0, b"/a"), (1, b"\xe2\x82\xac")], order)
+    rec.sample(b"\1" * 8, context, b"tenant", b"acme", regs=(7,))
+    rec.sample(NULL, NULL, NULL, NULL)
+    return rec
+
+
+def damage(rng, rec, data):
+    if rng.random() < 0.1:
+        return data[:rng.randrange(len(data))]
+    parts = [rec.attr(rec.events[0])[176:], rec.names(), rec.records[-2][64:]]
+    spans = [(data.index(part), len(part)) for part in parts]
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        start, size = rng.choice(spans)
+        byte = rng.choice([0, 1, 4, 8, 27, 64, 255, rng.getrandbits(8)])
+        data[start + rng.randrange(size)] = byte
+    return bytes(data)
+
+
+class Fuzz(PerfTest):
+    def test_damaged_recordings(self):
+        seed = int(os.environ.get("PERF_FUZZ_SEED", "1"), 0)
+        runs = int(os.environ.get("PERF_FUZZ_RUNS", "200"))
+        # perf does not free everything when it gives up on a file.
+        os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        rng = random.Random(seed)
+        accepted = 0
+        for run in range(runs):
+            command = COMMANDS[run % len(COMMANDS)]
+            rec = recording(rng.choice("<>"))
+            self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
+            result = self.run_perf(*command, "-i", "perf.data")
+            errors = result.stderr.decode(errors="replace")
+            case = f"seed {seed}, run {run}, perf {' '.join(command)}:\n{errors}"
+            self.assertGreaterEqual(result.returncode, 0, case)
+            self.assertNotRegex(errors, "Sanitizer|runtime error|Segmentation", case)
+            self.assertIsNone(re.search("[\0-\x08\x0b-\x1f]", result.stdout.decode()), case)
+            accepted += not result.returncode
+        print(f"seed {seed}: {accepted} of {runs} damaged recordings were still readable")
+        if runs >= 100:
+            self.assertTrue(0 < accepted < runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+
+ifneq ($(call can-link,$(CC) -include perfmon/pfmlib.h -lpfm),)
+PROGS += $(O)/libpfm
+endif
+
+$(O)/libpfm: libpfm.c
+	$(CC) -O2 -g -Wall -I../../../../include/uapi -o $@ $< -lpfm

@@ -1,0 +1,32 @@
+#!/bin/bash
+# user data: parameters are true or missing at every instruction
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/user_data_args.sh
+. "$(dirname "$0")/lib/user_data_args.sh"
+
+perf check feature -q dwarf || skip "perf is built without libdw"
+[ -x "$progs/args-step" ] || skip "parameters are not read on this architecture"
+
+builds=()
+for prog in "$progs"/args-*-O[02]-*; do
+	# The kernel may not run 32-bit programs.
+	[[ $prog == *-m32 ]] && ! "$prog" 2> /dev/null && continue
+	builds+=("$prog")
+done
+echo "Builds: ${builds[*]##*/}"
+
+# check MODE AWK-OPTIONS...
+check() {
+	echo "$1:"
+	"$progs/args-step" "$1" "${builds[@]}" > "$tmp/$1" || fail "args-step $1"
+	perf script -i "$tmp/$1" -F ip,sym,dso,args 2> "$tmp/$1.err" > "$tmp/$1.txt"
+	awk "${@:2}" -f "$(dirname "$0")/user_data/args.awk" "$tmp/$1.txt" || fail "$1"
+}
+
+check memory
+check registers -v partial=1
+grep -q -e '--call-graph dwarf' "$tmp/registers.err" || fail "no advice to dump the stack"
+[ "$(uname -m)" != x86_64 ] || check precise -v partial=1
+
+exit $err

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_PIDS_H
+#define __PERF_USER_DATA_PIDS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+#include <linux/types.h>
+
+/* A set of processes, in the order in which they were added. */
+struct user_data_pids {
+	unsigned int	nr;
+	pid_t		*pids;
+};
+
+bool user_data_pids__has(const struct user_data_pids *set, pid_t pid);
+int user_data_pids__add(struct user_data_pids *set, pid_t pid);
+void user_data_pids__remove(struct user_data_pids *set, pid_t pid);
+void user_data_pids__exit(struct user_data_pids *set);
+
+/* @list is as for -p or -t; a thread stands for its process. */
+int user_data_pids__add_list(struct user_data_pids *set, const char *list);
+int user_data_pids__add_all(struct user_data_pids *set);
+int user_data_pids__add_descendants(struct user_data_pids *set);
+void user_data_pids__keep_running(struct user_data_pids *set, const char *exe);
+char *user_data_pids__to_list(const struct user_data_pids *set);
+
+struct user_data_mapping {
+	u64	start, end;
+	char	name[PATH_MAX];
+};
+
+int user_data_pid__open(pid_t pid, const char *file);
+bool user_data_pid__runs(pid_t pid, const char *exe);
+char *user_data_pid__maps(pid_t pid);
+/* Parse the line of the maps at *@cursor, and step over it. */
+bool user_data_mapping__next(struct user_data_mapping *mapping, const char **cursor);
+
+bool user_data__same_file(const char *a, const char *b);
+
+#endif /* __PERF_USER_DATA_PIDS_H */
