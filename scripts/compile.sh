@@ -110,7 +110,7 @@ build_perf_test_programs() {
 	# Not gcc-multilib, which conflicts with the cross compilers.
 	[[ -n $cross ]] || need_packages "${perf_test_packages[@]}" "gcc-$(gcc -dumpversion)-multilib"
 	step "Building the unpatched perf$(first_time "$out/perf-stock/perf" 2)" perf-stock \
-		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g0
+		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g0 WERROR=0
 	step "Building the programs for perf's tests" perf-programs \
 		make_in "$out/perf-programs" -C "$tree/tools/perf/tests/shell/user_data" \
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"

@@ -33,7 +33,8 @@ mount -t tmpfs tmpfs /dev/shm
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 mount -t debugfs debugfs /sys/kernel/debug
 mount -t tracefs tracefs /sys/kernel/tracing
-mount -t 9p -o trans=virtio,msize=512000 share "$(<"$dir/share")"
+# Uncached, 9p cannot write from a perf ring.
+mount -t 9p -o trans=virtio,cache=loose,msize=512000 share "$(<"$dir/share")"
 # Servers want the loopback interface, but nothing else needs iproute2.
 ip link set lo up 2>/dev/null || true
 

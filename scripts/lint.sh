@@ -37,9 +37,13 @@ drift() {
 }
 
 checkpatch() {
-	printf '%s\0' patches/*/*.patch | xargs -0 -n4 -P"$jobs" \
+	local said
+
+	# Debian's Python has the modules for its SPDX check.
+	said=$(printf '%s\0' patches/*/*.patch | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
 		"$stock/scripts/checkpatch.pl" --strict --no-signoff --terse --no-summary --show-types \
-		--root="$stock" --ignore "$(grep -o '^[A-Z_]\+' scripts/checkpatch.ignore | paste -sd,)"
+		--showfile --root="$stock" --ignore FILE_PATH_CHANGES 2>&1) || true
+	! grep -vEf <(grep '^[^#]' scripts/checkpatch.ignore) <<<"$said" | grep .
 }
 
 trailers() {

@@ -16,6 +16,8 @@ SELFTESTS = 'tools/testing/selftests/perf_events/'
 PLAIN_DIRS = ('kernel', 'tools', 'selftests', 'Documentation')
 BASES = sorted(path.parent.name for path in TOP.glob('patches/*/series'))
 UAPI = 'include/uapi/linux/perf_event.h'
+# This repository's own manual, and editor litter.
+NOT_IN_SERIES = ('.md', '.png', '.pyc', '~', '.swp')
 # In a built tree: the files that differ from the stock source.
 MANIFEST = '.series-files'
 
@@ -49,9 +51,8 @@ def plain_path(name: str) -> Path:
 
 
 def plain_files() -> set[Path]:
-    """The plain files, less this repository's own manual and editor litter."""
     return {path for top in PLAIN_DIRS for path in (TOP / top).rglob('*')
-            if path.is_file() and not path.name.endswith(('.md', '~', '.swp'))}
+            if path.is_file() and not path.name.endswith(NOT_IN_SERIES)}
 
 
 def same(one: Path, other: Path) -> bool:

@@ -85,6 +85,11 @@ void ring_find(struct ring *ring, const void *addr, struct sample *sample);
 /* Take a page fault, and decode its sample. */
 void ring_fault(struct ring *ring, struct sample *sample);
 
+static inline int sample_mode(const struct sample *sample)
+{
+	return sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
 /* The first word of a field; 0 where it was not read. */
 __u64 field_u64(const struct sample_field *field);
 

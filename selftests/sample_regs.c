@@ -144,7 +144,7 @@ static void sample_child(struct perf_event_attr *attr, const struct plant *plant
 			hits++;
 			plant_check(plant, s.user.reg, mask);
 
-			if ((s.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+			if (sample_mode(&s) == PERF_RECORD_MISC_USER)
 				plant_check(plant, s.intr.reg, mask);
 			else
 				check(s.intr.reg[PLANT_IP] == s.ip);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
+#include <linux/const.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -20,8 +21,8 @@
 #define PTRACE_SCOPE	"/proc/sys/kernel/yama/ptrace_scope"
 
 #define NOBODY		65534
-#define PERFMON		(1ULL << CAP_PERFMON)
-#define PTRACE		(1ULL << CAP_SYS_PTRACE)
+#define PERFMON		_BITULL(CAP_PERFMON)
+#define PTRACE		_BITULL(CAP_SYS_PTRACE)
 
 static __thread __u64 value = 42;
 

@@ -176,7 +176,7 @@ TEST(frame_pointer_in_system_call)
 	plant_syscall(&plant);
 	ring_find(&ring, page, &s);
 
-	EXPECT_EQ(PERF_RECORD_MISC_KERNEL, s.header.misc & PERF_RECORD_MISC_CPUMODE_MASK);
+	EXPECT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(&s));
 	EXPECT_EQ(42, field_u64(&s.field[0]));
 }
 

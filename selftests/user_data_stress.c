@@ -46,30 +46,30 @@ static int model_errno(const struct perf_event_attr *attr)
 		ended |= !f->base;
 		if (ended) {
 			if (!i || memcmp(f, &unused, sizeof(unused)))
-				return EINVAL;
+				return -EINVAL;
 			continue;
 		}
 
 		if (f->base > PERF_USER_DATA_BASE_ABS || f->format > PERF_USER_DATA_SLICE ||
 		    f->nr_loads > PERF_USER_DATA_MAX_LOADS || !f->size || f->__reserved)
-			return EINVAL;
+			return -EINVAL;
 		if (f->format == PERF_USER_DATA_SLICE && !f->nr_loads)
-			return EINVAL;
+			return -EINVAL;
 		if (f->base == PERF_USER_DATA_BASE_REG ?
 		    f->reg > 63 || !(SAMPLED_REGS & REG_BIT(f->reg)) : f->reg)
-			return EINVAL;
+			return -EINVAL;
 #ifndef __x86_64__
 		if (f->base == PERF_USER_DATA_BASE_X86_FS || f->base == PERF_USER_DATA_BASE_X86_GS)
-			return EINVAL;
+			return -EINVAL;
 #endif
 		for (int j = f->nr_loads; j < PERF_USER_DATA_MAX_LOADS; j++) {
 			if (f->load_offset[j])
-				return EINVAL;
+				return -EINVAL;
 		}
 		total += f->size;
 	}
 
-	return total > PERF_USER_DATA_MAX_SIZE ? EOVERFLOW : 0;
+	return total > PERF_USER_DATA_MAX_SIZE ? -EOVERFLOW : 0;
 }
 
 static void random_field(struct perf_user_data_field *field)
@@ -94,7 +94,7 @@ static void try_random_attr(void)
 	for (int i = pick(3); i > 0; i--)
 		bytes[pick(PERF_USER_DATA_MAX_FIELDS) * 48 + pick(pick(2) ? 8 : 48)] = pick(256);
 
-	want = model_errno(&attr);
+	want = -model_errno(&attr);
 	got = pick(2) ? event_errno(&attr, 0, -1) : event_errno(&attr, -1, 0);
 	if (got != want)
 		fail("attr %lu: errno %d, not %d", attrs, got, want);
@@ -218,7 +218,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < CHURN_WORKERS; i++)
 		kill_child(workers[i]);
 
-	ksft_print_msg("fields: %lu OK (%lu with the task's ID), %lu NO_USER, %lu NULL, %lu FAULT\n",
+	ksft_print_msg("fields: %lu OK (%lu the task's ID), %lu NO_USER, %lu NULL, %lu FAULT\n",
 		       by_status[PERF_USER_DATA_OK], own_values, by_status[PERF_USER_DATA_NO_USER],
 		       by_status[PERF_USER_DATA_NULL], by_status[PERF_USER_DATA_FAULT]);
 	if (!done)

@@ -47,7 +47,7 @@ static bool pte_ok(pte_t pte)
 static noinline bool pmd_leaf_ok(pmd_t pmd, unsigned long addr)
 {
 	if (pmd_special(pmd))
-		return is_huge_zero_pfn(pmd_pfn(pmd));
+		return is_huge_zero_pmd(pmd);
 
 	return pfn_is_plain_memory(pmd_pfn(pmd) + PHYS_PFN(addr & ~PMD_MASK));
 }

@@ -217,7 +217,8 @@ static double measure(const struct row *row, size_t *size)
 		if (ioctl(fd, PERF_EVENT_IOC_SET_BPF, peer.prog))
 			err(1, "%s: cannot attach the program", row->name);
 	} else {
-		ring = mmap(NULL, page_size + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		ring = mmap(NULL, page_size + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    fd, 0);
 		if (ring == MAP_FAILED)
 			err(1, "%s: cannot map the ring", row->name);
 	}

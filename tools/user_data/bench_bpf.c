@@ -26,7 +26,7 @@ struct record {
 
 #define CALL(helper)	BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
 #define STACK(reg, off)	BPF_MOV64_REG(reg, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, reg, off)
-/* load() points it at the last two instructions. */
+/* load_insns() points it at the last two instructions. */
 #define EXIT_IF_NULL	BPF_JMP_IMM(BPF_JEQ, BPF_REG_0, 0, 0)
 
 static int bpf(int cmd, union bpf_attr *attr, const char *what)
@@ -64,7 +64,7 @@ static void access_map(int cmd, int map, __u32 key, void *value)
 	bpf(cmd, &attr, "access a map");
 }
 
-static int load(int type, struct bpf_insn *insns, int count)
+static int load_insns(int type, struct bpf_insn *insns, int count)
 {
 	const struct bpf_insn exit_if_null = EXIT_IF_NULL;
 	union bpf_attr attr;
@@ -102,7 +102,8 @@ static int thread_pointer_offset(void)
 	usleep(1000);
 
 	memset(&run, 0, sizeof(run));
-	run.test.prog_fd = load(BPF_PROG_TYPE_RAW_TRACEPOINT, insns, sizeof(insns) / sizeof(*insns));
+	run.test.prog_fd = load_insns(BPF_PROG_TYPE_RAW_TRACEPOINT, insns,
+				      sizeof(insns) / sizeof(*insns));
 	bpf(BPF_PROG_TEST_RUN, &run, "copy the task");
 	access_map(BPF_MAP_LOOKUP_ELEM, map, 0, task);
 	close(run.test.prog_fd);
@@ -175,7 +176,7 @@ static int load_peer(const struct peer *peer, bool known_tp)
 		BPF_EXIT_INSN(),
 	};
 
-	return load(BPF_PROG_TYPE_PERF_EVENT, insns, sizeof(insns) / sizeof(*insns));
+	return load_insns(BPF_PROG_TYPE_PERF_EVENT, insns, sizeof(insns) / sizeof(*insns));
 }
 
 void peer_open(struct peer *peer, void *const *pointer, size_t size, bool known_tp,

@@ -137,6 +137,7 @@ static void find_body(struct dwarf_function *func, struct layout *layout)
 
 	for (; low < nr; low++) {
 		Dwarf_Line *line = dwarf_onesrcline(lines, low);
+		int lineno;
 
 		if (dwarf_lineaddr(line, &addr) || addr >= end)
 			break;
@@ -145,7 +146,9 @@ static void find_body(struct dwarf_function *func, struct layout *layout)
 			if (layout->marked || (addr > start && addr < layout->body))
 				layout->body = addr;
 		}
-		layout->last_row = addr;
+		/* Line 0 is the compiler's own code, which may follow the epilogue. */
+		if (!dwarf_lineno(line, &lineno) && lineno)
+			layout->last_row = addr;
 	}
 }
 

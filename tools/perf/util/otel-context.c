@@ -17,7 +17,7 @@
 
 #define SIGNATURE	"OTEL_CTX"
 #define VERSION		2
-#define MAX_PAYLOAD	(1 << 20)
+#define MAX_PAYLOAD	(1024 * 1024)
 
 struct header {
 	char	signature[8];

@@ -46,7 +46,7 @@ struct publisher {
  * @publishers: the processes that have a context
  * @thread: polls
  * @running: whether it could be started
- * @lock: protects what follows
+ * @lock: between @thread and the main one
  * @stop: tells @thread to end
  * @changed: @names has news for @value
  * @conflict: two processes gave one index different names
@@ -61,6 +61,7 @@ struct otel_keys {
 	struct list_head	publishers;
 	pthread_t		thread;
 	bool			running;
+	/* Protects all that follows. */
 	struct mutex		lock;
 	bool			stop;
 	bool			changed;
@@ -76,7 +77,7 @@ static void merge(struct otel_keys *keys, const struct otel_context *context)
 
 	mutex_lock(&keys->lock);
 	if (!known && context->schema[0])
-		strcpy(keys->schema, context->schema);
+		memcpy(keys->schema, context->schema, sizeof(keys->schema));
 
 	for (unsigned int i = 0; known && i < context->nr_keys; i++) {
 		const char *key = context->keys[i];
@@ -232,7 +233,7 @@ struct otel_keys *otel_keys__start(struct evlist *evlist, const struct target *t
 		user_data_pids__add_list(&keys->roots, target->tid);
 	else if (!target__has_cpu(target))
 		user_data_pids__add(&keys->roots, evlist__workload_pid(evlist));
-	else if (value->program)
+	else if (value->program && !access(value->program->path, F_OK))
 		keys->exe = value->program->path;
 
 	search(keys);

@@ -52,9 +52,9 @@ const char *user_data_access__ptrace_hint(void)
 	case 0:
 		return "that takes CAP_SYS_PTRACE, unless it is your own and dumpable";
 	case 1:
-		return "Yama (kernel.yama.ptrace_scope = 1) asks for CAP_SYS_PTRACE, unless perf starts it";
+		return "Yama (kernel.yama.ptrace_scope = 1) wants CAP_SYS_PTRACE or a child";
 	case 2:
-		return "Yama (kernel.yama.ptrace_scope = 2) asks for CAP_SYS_PTRACE";
+		return "Yama (kernel.yama.ptrace_scope = 2) wants CAP_SYS_PTRACE";
 	default:
 		return "Yama (kernel.yama.ptrace_scope = 3) forbids that, even with CAP_SYS_PTRACE";
 	}
@@ -103,7 +103,8 @@ static int check(const struct perf_user_data_field *fields, pid_t pid, int cpu, 
 	else
 		pr_err("--user-data: no permission to read the memory of %s:\n%s.\n"
 		       "A variable within 4096 bytes of the thread pointer needs no such right.\n",
-		       what, pid < 0 ? "that takes CAP_SYS_PTRACE" : user_data_access__ptrace_hint());
+		       what,
+		       pid < 0 ? "that takes CAP_SYS_PTRACE" : user_data_access__ptrace_hint());
 	return -err;
 }
 

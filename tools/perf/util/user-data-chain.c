@@ -135,8 +135,8 @@ static int to_tls_block(struct user_data_chain *chain, struct user_data_target *
 
 	while (abi->machine != target->machine) {
 		if (!(++abi)->machine)
-			return fail(target, -EINVAL, "%s is for a machine (%u) %s", module->path,
-				    target->machine, "whose thread-local storage perf does not know");
+			return fail(target, -EINVAL, "the TLS layout of machine %u is not known",
+				    target->machine);
 	}
 
 	chain->base = PERF_USER_DATA_BASE_TLS;

@@ -29,7 +29,7 @@ static bool find_die(Dwarf *dwarf, int (*callback)(Dwarf_Die *, void *), void *d
 {
 	Dwarf_Die unit, split;
 	Dwarf_CU *cu = NULL;
-	uint8_t type;
+	u8 type;
 
 	while (!dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit, &split)) {
 		bool is_split = type == DW_UT_skeleton && split.addr;
@@ -238,7 +238,8 @@ static bool find_member(Dwarf_Die *type, const char *name, int depth, Dwarf_Die 
 		    die_get_data_member_location(&child, &offset))
 			continue;
 
-		if (get_type(&child, &inner) && find_member(&inner, name, depth + 1, member, outer)) {
+		if (get_type(&child, &inner) &&
+		    find_member(&inner, name, depth + 1, member, outer)) {
 			*outer += offset;
 			return true;
 		}
@@ -486,7 +487,11 @@ int user_data_dwarf__follow(struct user_data_target *target, const struct user_d
 			    unsigned int nr_steps, struct user_data_place *place,
 			    enum user_data_kind *kind)
 {
-	struct cursor c = { .target = target, .dwarf = module_dwarf(symbol->module), .place = place };
+	struct cursor c = {
+		.target	= target,
+		.dwarf	= module_dwarf(symbol->module),
+		.place	= place,
+	};
 	Dwarf_Die variable;
 
 	if (!c.dwarf || !find_variable(c.dwarf, symbol, name, &variable) ||

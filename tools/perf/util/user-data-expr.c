@@ -31,9 +31,6 @@ struct parser {
 	u16			machine;
 };
 
-#define fail(p, where, ...) \
-	user_data_error__set((p)->error, -EINVAL, (where) - (p)->expr->text, __VA_ARGS__)
-
 int user_data_error__set(struct user_data_error *error, int code, int pos, const char *fmt, ...)
 {
 	va_list args;
@@ -67,6 +64,17 @@ void user_data_error__print(const struct user_data_error *error, const char *tex
 	i = strcspn(error->msg, "\n");
 	pr_err("--user-data: column %d: %.*s\n    %s\n    %*c%s\n",
 	       column, i, error->msg, line, column, '^', error->msg + i);
+}
+
+static __printf(3, 4) int fail(struct parser *p, const char *where, const char *fmt, ...)
+{
+	va_list args;
+
+	p->error->pos = where - p->expr->text;
+	va_start(args, fmt);
+	vsnprintf(p->error->msg, sizeof(p->error->msg), fmt, args);
+	va_end(args);
+	return -EINVAL;
 }
 
 static char peek(struct parser *p)
@@ -389,13 +397,18 @@ static int parse_type(struct parser *p)
 		const char	*name;
 		u8		type, size;
 	} types[] = {
-#define INTEGERS(prefix, type) \
-		{ prefix "8", type, 1 }, { prefix "16", type, 2 }, \
-		{ prefix "32", type, 4 }, { prefix "64", type, 8 }
-		INTEGERS("u", USER_DATA_TYPE_UNSIGNED),
-		INTEGERS("s", USER_DATA_TYPE_SIGNED),
-		INTEGERS("x", USER_DATA_TYPE_HEX),
-#undef INTEGERS
+		{ "u8", USER_DATA_TYPE_UNSIGNED, 1 },
+		{ "u16", USER_DATA_TYPE_UNSIGNED, 2 },
+		{ "u32", USER_DATA_TYPE_UNSIGNED, 4 },
+		{ "u64", USER_DATA_TYPE_UNSIGNED, 8 },
+		{ "s8", USER_DATA_TYPE_SIGNED, 1 },
+		{ "s16", USER_DATA_TYPE_SIGNED, 2 },
+		{ "s32", USER_DATA_TYPE_SIGNED, 4 },
+		{ "s64", USER_DATA_TYPE_SIGNED, 8 },
+		{ "x8", USER_DATA_TYPE_HEX, 1 },
+		{ "x16", USER_DATA_TYPE_HEX, 2 },
+		{ "x32", USER_DATA_TYPE_HEX, 4 },
+		{ "x64", USER_DATA_TYPE_HEX, 8 },
 		{ "string", USER_DATA_TYPE_STRING, 0 },
 		{ "slice", USER_DATA_TYPE_SLICE, 0 },
 		{ "bytes", USER_DATA_TYPE_BYTES, 0 },

@@ -44,11 +44,7 @@ struct term {
 	bool	matches;
 };
 
-static struct term *terms;
-static size_t nr_terms;
-
-#define for_each_term(term) \
-	for (struct term *term = terms; term && term < terms + nr_terms; term++)
+static struct term *terms, *terms_end;
 
 /* Decimal or hex. A leading zero does not mean octal. */
 static bool parse_number(const char *text, u64 *num)
@@ -111,6 +107,7 @@ static const char *parse_term(struct term *term)
 
 int user_data_filter__add(const char *str)
 {
+	size_t nr_terms = terms_end - terms;
 	struct term *more = realloc(terms, (nr_terms + 1) * sizeof(*terms));
 	struct term term = { };
 	const char *problem;
@@ -118,6 +115,7 @@ int user_data_filter__add(const char *str)
 	if (!more)
 		return -ENOMEM;
 	terms = more;
+	terms_end = more + nr_terms;
 
 	term.copy = strdup(str);
 	if (!term.copy)
@@ -130,16 +128,16 @@ int user_data_filter__add(const char *str)
 		return -EINVAL;
 	}
 
-	terms[nr_terms++] = term;
+	*terms_end++ = term;
 	return 0;
 }
 
 void user_data_filter__reset(void)
 {
-	for_each_term(term)
+	for (struct term *term = terms; term != terms_end; term++)
 		free(term->copy);
 	zfree(&terms);
-	nr_terms = 0;
+	terms_end = NULL;
 }
 
 int user_data_filter__parse_option(const struct option *opt __maybe_unused, const char *str,
@@ -156,7 +154,7 @@ int user_data_filter__check(struct evlist *evlist)
 	char names[512];
 	u8 type;
 
-	for_each_term(term) {
+	for (struct term *term = terms; term != terms_end; term++) {
 		enum user_data_lookup lookup = evlist__find_user_data(evlist, term->name, &type);
 
 		if (lookup == USER_DATA_NAME_UNKNOWN) {
@@ -167,9 +165,9 @@ int user_data_filter__check(struct evlist *evlist)
 
 		if (lookup == USER_DATA_NAME_KNOWN && user_data_type__is_integer(type) &&
 		    !term->is_number && !term->glob && !term->state) {
-			ui__error("Invalid --user-data-filter: `%s' is an integer, and `%s' is not one of 64 bits.\n"
-				  "Give one value in decimal or after 0x, and repeat the option for more.\n",
-				  term->name, term->text);
+			ui__error("Invalid --user-data-filter: `%s' is an integer, and `%s' is not one of 64 bits.\n%s",
+				  term->name, term->text,
+				  "Give one number, decimal or 0x. Repeat the option for more.\n");
 			return -EINVAL;
 		}
 	}
@@ -198,7 +196,7 @@ static bool term_matches(const struct term *term, const struct user_data_item *i
 
 static void compare_item(const struct user_data_item *item, void *arg __maybe_unused)
 {
-	for_each_term(term) {
+	for (struct term *term = terms; term != terms_end; term++) {
 		if (user_data_item__is_named(item, term->name)) {
 			term->found = true;
 			term->matches = term_matches(term, item);
@@ -208,7 +206,7 @@ static void compare_item(const struct user_data_item *item, void *arg __maybe_un
 
 static bool any_alternative_matches(const char *name)
 {
-	for_each_term(term) {
+	for (struct term *term = terms; term != terms_end; term++) {
 		if (term->matches && !term->negated && !strcmp(term->name, name))
 			return true;
 	}
@@ -218,20 +216,20 @@ static bool any_alternative_matches(const char *name)
 /* For each name, a sample must match one of the = and ~ terms and none of the others. */
 bool user_data_filter__skips(struct perf_sample *sample)
 {
-	if (!nr_terms)
+	if (terms == terms_end)
 		return false;
 
-	for_each_term(term)
+	for (struct term *term = terms; term != terms_end; term++)
 		term->found = false;
 
 	perf_sample__for_each_user_data(sample, compare_item, NULL);
 
-	for_each_term(term) {
+	for (struct term *term = terms; term != terms_end; term++) {
 		if (!term->found)
 			term->matches = term->state == perf_sample__absent_user_data(sample);
 	}
 
-	for_each_term(term) {
+	for (struct term *term = terms; term != terms_end; term++) {
 		if (term->negated ? term->matches : !any_alternative_matches(term->name))
 			return true;
 	}

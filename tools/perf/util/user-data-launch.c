@@ -77,7 +77,7 @@ static bool read_interpreter(const char *path, char command[256])
 
 	base = script ? strrchr(command, '/') : NULL;
 	if (base && !strcmp(base, "/env") && arg[0] && arg[0] != '-')
-		strcpy(command, arg);
+		memcpy(command, arg, sizeof(arg));
 	return script;
 }
 
@@ -204,7 +204,8 @@ static void release_all(struct user_data_pids *traced)
 	user_data_pids__exit(traced);
 }
 
-pid_t user_data_launch__await(pid_t workload, const char *path, struct user_data_error *error)
+pid_t user_data_launch__await(pid_t workload, const char *path, bool by_name,
+			      struct user_data_error *error)
 {
 	struct user_data_pids traced = { };
 	pid_t tid, found = 0;
@@ -220,7 +221,9 @@ pid_t user_data_launch__await(pid_t workload, const char *path, struct user_data
 		if (!WIFSTOPPED(status)) {
 			if (tid == workload)
 				break;
-		} else if (status >> 16 == PTRACE_EVENT_EXEC && user_data_pid__runs(tid, path)) {
+		} else if (status >> 16 == PTRACE_EVENT_EXEC &&
+			   (by_name ? user_data_pid__runs_named(tid, path) :
+				      user_data_pid__runs(tid, path))) {
 			found = tid;
 		} else {
 			trace(PTRACE_CONT, tid, pending_signal(status));
@@ -311,7 +314,8 @@ static int find_debug_hook(struct user_data_target *target, u64 *addr)
 
 	if (!cursor || user_data_module__open(&linker, mapping.name) ||
 	    user_data_module__find(&linker, "_dl_debug_state", &symbol))
-		err = fail(&target->error, "cannot stop the dynamic linker of %s; use -p or --delay",
+		err = fail(&target->error,
+			   "cannot stop the dynamic linker of %s; use -p or --delay",
 			   user_data_target__path(target));
 	else
 		*addr += symbol.value;
@@ -333,7 +337,8 @@ int user_data_launch__link(struct user_data_target *target)
 
 	if (target->machine != EM_AARCH64 && target->machine != EM_X86_64 &&
 	    target->machine != EM_386)
-		return fail(&target->error, "cannot stop a program for machine %u; use -p or --delay",
+		return fail(&target->error,
+			    "cannot stop a program for machine %u; use -p or --delay",
 			    target->machine);
 
 	/* The second breakpoint makes sure that a trial run never reaches main(). */

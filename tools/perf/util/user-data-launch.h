@@ -19,9 +19,11 @@ pid_t user_data_launch__spawn(const char *path, struct user_data_error *error);
 /*
  * Trace @workload, which has not been let go yet. Once it has been, wait until
  * it or a descendant executes @path, and leave only that one traced and stopped.
+ * With @by_name, @path is only how the name of the executable starts.
  */
 int user_data_launch__seize(pid_t workload, struct user_data_error *error);
-pid_t user_data_launch__await(pid_t workload, const char *path, struct user_data_error *error);
+pid_t user_data_launch__await(pid_t workload, const char *path, bool by_name,
+			      struct user_data_error *error);
 
 /* Run a process that was stopped as above until it is linked, or to its next system call. */
 int user_data_launch__link(struct user_data_target *target);

@@ -47,8 +47,8 @@ enum user_data_state user_data_otel__state(const struct user_data_raw *raw)
 	return raw->data[offsetof(struct otel_record, valid)] == 1 ? USER_DATA_OK : USER_DATA_NULL;
 }
 
-void user_data_otel__for_each_id(const struct user_data_raw *raw, enum user_data_state state,
-				 user_data_item_cb cb, void *arg)
+void user_data_otel__emit_ids(const struct user_data_raw *raw, enum user_data_state state,
+			      user_data_item_cb cb, void *arg)
 {
 	static const u8 no_id[16];
 
@@ -77,9 +77,9 @@ static const u8 *entry_end(const u8 *pos, const u8 *end)
 	return end - pos >= 2 && end - pos >= 2 + pos[1] ? pos + 2 + pos[1] : NULL;
 }
 
-void user_data_otel__for_each_attribute(const struct user_data_value *value,
-					const struct user_data_raw *raw, bool swapped,
-					user_data_item_cb cb, void *arg)
+void user_data_otel__emit_attributes(const struct user_data_value *value,
+				     const struct user_data_raw *raw, bool swapped,
+				     user_data_item_cb cb, void *arg)
 {
 	const u8 *start = raw->data + sizeof(struct otel_record), *end, *next;
 	const u8 *latest[USER_DATA_MAX_KEYS];

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <sys/stat.h>
 #include <api/fs/fs.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "strbuf.h"
@@ -20,6 +21,13 @@ bool user_data__same_file(const char *a, const char *b)
 	struct stat sa, sb;
 
 	return !stat(a, &sa) && !stat(b, &sb) && sa.st_dev == sb.st_dev && sa.st_ino == sb.st_ino;
+}
+
+bool user_data__is_named(const char *path, const char *prefix)
+{
+	const char *slash = strrchr(path, '/');
+
+	return strstarts(slash ? slash + 1 : path, prefix);
 }
 
 int user_data_pid__open(pid_t pid, const char *file)
@@ -64,6 +72,14 @@ bool user_data_pid__runs(pid_t pid, const char *exe)
 	return user_data__same_file(link, exe);
 }
 
+bool user_data_pid__runs_named(pid_t pid, const char *prefix)
+{
+	char link[64], path[PATH_MAX] = "";
+
+	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
+	return readlink(link, path, sizeof(path) - 1) > 0 && user_data__is_named(path, prefix);
+}
+
 char *user_data_pid__maps(pid_t pid)
 {
 	return read_file(pid, "maps");
@@ -82,7 +98,7 @@ bool user_data_mapping__next(struct user_data_mapping *mapping, const char **cur
 
 	/* The name follows the range, mode, offset, device and inode. */
 	for (int i = 0; i < 5; i++) {
-		line += strcspn(line, " \n");
+		line += strcspn(line, "\n ");
 		line += strspn(line, " ");
 	}
 

@@ -32,10 +32,13 @@ struct user_data_mapping {
 
 int user_data_pid__open(pid_t pid, const char *file);
 bool user_data_pid__runs(pid_t pid, const char *exe);
+bool user_data_pid__runs_named(pid_t pid, const char *prefix);
 char *user_data_pid__maps(pid_t pid);
 /* Parse the line of the maps at *@cursor, and step over it. */
 bool user_data_mapping__next(struct user_data_mapping *mapping, const char **cursor);
 
 bool user_data__same_file(const char *a, const char *b);
+/* Does the last part of @path start with @prefix? */
+bool user_data__is_named(const char *path, const char *prefix);
 
 #endif /* __PERF_USER_DATA_PIDS_H */

@@ -19,21 +19,24 @@
 #define DEFAULT_SIZE		64
 #define DEFAULT_OTEL_SIZE	640
 
-extern const struct user_data_preset * const __start_user_data_presets[] __weak;
-extern const struct user_data_preset * const __stop_user_data_presets[] __weak;
+static struct user_data_preset *presets;
+
+void user_data_preset__register(struct user_data_preset *preset)
+{
+	preset->next = presets;
+	presets = preset;
+}
 
 const struct user_data_preset *user_data_preset__find(const struct user_data_expr *expr)
 {
-	const struct user_data_preset * const *preset = __start_user_data_presets;
+	const struct user_data_preset *preset = presets;
 
 	if (expr->root != USER_DATA_ROOT_VARIABLE || expr->nr_steps || expr->nr_derefs)
 		return NULL;
 
-	for (; preset < __stop_user_data_presets; preset++) {
-		if (!strcmp((*preset)->name, expr->symbol))
-			return *preset;
-	}
-	return NULL;
+	while (preset && strcmp(preset->name, expr->symbol))
+		preset = preset->next;
+	return preset;
 }
 
 int user_data_plan__add_field(struct user_data_plan *plan, struct user_data_target *target,
@@ -57,7 +60,7 @@ int user_data_plan__add_field(struct user_data_plan *plan, struct user_data_targ
 	for (unsigned int i = 0; i < chain->nr_loads; i++) {
 		field.load_offset[i] = chain->offsets[i + 1];
 		if (field.load_offset[i] != (s64)chain->offsets[i + 1])
-			return fail(target, -ERANGE, "an offset from a pointer must fit in 32 bits");
+			return fail(target, -ERANGE, "a pointer's offset must fit in 32 bits");
 	}
 
 	if (place->type == USER_DATA_TYPE_STRING)
@@ -101,8 +104,8 @@ static int new_value(struct user_data_plan *plan, struct user_data_target *targe
 	for (u32 i = 0; i < plan->desc->nr_values; i++) {
 		value = &plan->desc->values[i];
 		if (!strcmp(value->name, name))
-			return fail(target, -EEXIST, "two values are called '%s'; rename one with NAME=",
-				    name);
+			return fail(target, -EEXIST,
+				    "two values are called '%s'; rename one with NAME=", name);
 		if (value->type == USER_DATA_TYPE_OTEL && place->type == USER_DATA_TYPE_OTEL)
 			return fail(target, -EEXIST, "a sample can have only one otel record");
 	}
@@ -142,6 +145,7 @@ int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_tar
 			       const struct user_data_expr *expr)
 {
 	bool integer = user_data_type__is_integer(place->type);
+	int index;
 
 	if (expr->has_type) {
 		if (integer ? !user_data_type__is_integer(expr->type) : expr->type != place->type)
@@ -153,7 +157,8 @@ int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_tar
 			place->size = expr->size;
 	}
 
-	return min(user_data_plan__add_value(plan, target, place, expr->name ?: name, expr->text), 0);
+	index = user_data_plan__add_value(plan, target, place, expr->name ?: name, expr->text);
+	return min(index, 0);
 }
 
 static bool is_integer_size(u64 size)
@@ -278,7 +283,8 @@ static int is_indirect(struct user_data_target *target, const struct user_data_e
 
 	if (kind == USER_DATA_KIND_UNKNOWN && pointer_sized)
 		return fail_at(target, expr->root_pos,
-			       "without DWARF, '%s' may be a pointer or an array; use %s", expr->symbol,
+			       "without DWARF, '%s' may be a pointer or an array; use %s",
+			       expr->symbol,
 			       "+0(@SYMBOL):string for a pointer or @SYMBOL:string for an array");
 
 	return kind == USER_DATA_KIND_POINTER || place->type == USER_DATA_TYPE_SLICE;
@@ -371,8 +377,9 @@ static int add_memory(struct user_data_plan *plan, struct user_data_target *targ
 	if (err)
 		return err;
 
-	snprintf(numbered, sizeof(numbered), "data%u", (plan->desc ? plan->desc->nr_values : 0) + 1);
-	return min(user_data_plan__add_value(plan, target, &place, name ?: numbered, expr->text), 0);
+	snprintf(numbered, sizeof(numbered), "data%u", plan->desc ? plan->desc->nr_values + 1 : 1);
+	err = user_data_plan__add_value(plan, target, &place, name ?: numbered, expr->text);
+	return min(err, 0);
 }
 
 int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *target,
@@ -407,7 +414,8 @@ void user_data_plan__debug(const struct user_data_plan *plan)
 		if (value->source == USER_DATA_SOURCE_REG)
 			snprintf(chain, sizeof(chain), "register %u", value->index);
 		else
-			user_data_field__scnprintf(&plan->fields[value->index], chain, sizeof(chain));
+			user_data_field__scnprintf(&plan->fields[value->index],
+						   chain, sizeof(chain));
 
 		pr_debug("user data: %s = %s%s%s\n", value->name, chain,
 			 value->program ? " in " : "", value->program ? value->program->path : "");

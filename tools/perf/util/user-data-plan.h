@@ -2,7 +2,7 @@
 #ifndef __PERF_USER_DATA_PLAN_H
 #define __PERF_USER_DATA_PLAN_H
 
-#include <linux/compiler.h>
+#include <stdbool.h>
 #include <linux/perf_event.h>
 
 #include "user-data-chain.h"
@@ -34,23 +34,24 @@ struct user_data_plan {
 /**
  * struct user_data_preset - a word that stands for the context of a runtime
  * @name: the word
+ * @program: optional; what the names of its executables start with
  * @add: adds its values to a plan; errors are as for &struct user_data_target
  * @add_extras: optional; may use the fields that all expressions have left over
  * @forks_workers: whether -p should take in the children that there are already
+ * @next: in the list of presets
  */
 struct user_data_preset {
 	const char	*name;
+	const char	*program;
 	int		(*add)(struct user_data_plan *plan, struct user_data_target *target,
 			       const struct user_data_expr *expr);
 	int		(*add_extras)(struct user_data_plan *plan, struct user_data_target *target);
 	bool		forks_workers;
+	struct user_data_preset *next;
 };
 
-/* A preset is one file, which needs only to be linked in. */
-#define USER_DATA_PRESET(preset)						\
-	static const struct user_data_preset * const preset##_entry		\
-	__attribute__((__used__, __section__("user_data_presets"))) = &(preset)
-
+/* A preset is one file, which calls this from a constructor. */
+void user_data_preset__register(struct user_data_preset *preset);
 const struct user_data_preset *user_data_preset__find(const struct user_data_expr *expr);
 
 /* A plan starts out zeroed, and needs __exit() whether or not adding works. */

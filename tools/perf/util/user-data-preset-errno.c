@@ -9,19 +9,25 @@
 #include "user-data-plan.h"
 #include "user-data-target.h"
 
-/* Step over @insn if *@code starts with it. */
-#define skip(code, insn) \
-	(!memcmp(*(code), insn, sizeof(insn) - 1) && (*(code) += sizeof(insn) - 1))
+/* Step over @insns if *@code starts with them. */
+static bool skip(const u8 **code, const char *insns, size_t size)
+{
+	if (memcmp(*code, insns, size))
+		return false;
+
+	*code += size;
+	return true;
+}
 
 static bool decode_x86(const u8 *code, bool wide, s64 *offset)
 {
 	/* endbr64 or endbr32 */
-	if (skip(&code, "\xf3\x0f\x1e"))
+	if (skip(&code, "\xf3\x0f\x1e", 3))
 		code++;
 
 	/* mov %fs:0,%rax; add $imm8,%rax  or  mov %gs:0,%eax; add $imm8,%eax */
-	if (wide ? !skip(&code, "\x64\x48\x8b\x04\x25\0\0\0\0\x48\x83\xc0") :
-		   !skip(&code, "\x65\xa1\0\0\0\0\x83\xc0"))
+	if (wide ? !skip(&code, "\x64\x48\x8b\x04\x25\0\0\0\0\x48\x83\xc0", 12) :
+		   !skip(&code, "\x65\xa1\0\0\0\0\x83\xc0", 8))
 		return false;
 
 	/* ret */
@@ -34,11 +40,10 @@ static bool decode_arm64(const u8 *code, s64 *offset)
 	u32 insn;
 
 	/* bti c */
-	if (!memcmp(code, "\x5f\x24\x03\xd5", 4))
-		code += 4;
+	skip(&code, "\x5f\x24\x03\xd5", 4);
 
 	/* mrs x0, tpidr_el0; sub x0, x0, #imm12; ret */
-	if (!skip(&code, "\x40\xd0\x3b\xd5") || memcmp(code + 4, "\xc0\x03\x5f\xd6", 4))
+	if (!skip(&code, "\x40\xd0\x3b\xd5", 4) || memcmp(code + 4, "\xc0\x03\x5f\xd6", 4))
 		return false;
 
 	insn = code[0] | code[1] << 8 | code[2] << 16 | (u32)code[3] << 24;
@@ -89,9 +94,12 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	return err ?: user_data_plan__add_preset(plan, target, &place, "errno", expr);
 }
 
-static const struct user_data_preset errno_preset = {
+static struct user_data_preset preset = {
 	.name	= "errno",
 	.add	= add,
 };
 
-USER_DATA_PRESET(errno_preset);
+static void __attribute__((constructor)) init(void)
+{
+	user_data_preset__register(&preset);
+}

@@ -157,7 +157,8 @@ static bool find_label_type(struct user_data_module *exe, u64 *key, u64 *value)
 }
 
 /* A string in the first element of the slice at @list. */
-static void to_string(struct user_data_place *string, const struct user_data_place *list, u64 offset)
+static void to_string(struct user_data_place *string, const struct user_data_place *list,
+		      u64 offset)
 {
 	*string = *list;
 	string->type = USER_DATA_TYPE_SLICE;
@@ -220,10 +221,13 @@ static int add_label(struct user_data_plan *plan, struct user_data_target *targe
 	return 0;
 }
 
-static const struct user_data_preset go = {
+static struct user_data_preset preset = {
 	.name		= "go",
 	.add		= add,
 	.add_extras	= add_label,
 };
 
-USER_DATA_PRESET(go);
+static void __attribute__((constructor)) init(void)
+{
+	user_data_preset__register(&preset);
+}

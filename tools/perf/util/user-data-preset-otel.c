@@ -52,9 +52,12 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	return user_data_plan__add_preset(plan, target, &record, "otel", expr);
 }
 
-static const struct user_data_preset otel = {
+static struct user_data_preset preset = {
 	.name	= "otel",
 	.add	= add,
 };
 
-USER_DATA_PRESET(otel);
+static void __attribute__((constructor)) init(void)
+{
+	user_data_preset__register(&preset);
+}

@@ -53,10 +53,14 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	return user_data_plan__add_preset(plan, target, &sql, "sql", expr);
 }
 
-static const struct user_data_preset postgres = {
+static struct user_data_preset preset = {
 	.name		= "postgres",
+	.program	= "postgres",
 	.add		= add,
 	.forks_workers	= true,
 };
 
-USER_DATA_PRESET(postgres);
+static void __attribute__((constructor)) init(void)
+{
+	user_data_preset__register(&preset);
+}

@@ -79,7 +79,8 @@ static int read_debug_offsets(struct user_data_target *target, u64 runtime, stru
 	if (err)
 		return err;
 	if (memcmp(head.cookie, "xdebugpy", sizeof(head.cookie)))
-		return fail(target, -EINVAL, "this Python 3.%u has no _Py_DebugOffsets", layout->minor);
+		return fail(target, -EINVAL, "this Python 3.%u has no _Py_DebugOffsets",
+			    layout->minor);
 
 	/* Its frames refer to their code by tagged pointers. */
 	if (head.free_threaded)
@@ -121,9 +122,11 @@ static int find_layout(struct user_data_target *target, u64 *runtime, struct lay
 		known++;
 
 	if (known > newest || (version >> 4 & 0xf) < RELEASE_CANDIDATE)
-		return fail(target, -EINVAL, "Python %u.%u%s is not a known version (3.%u to 3.%u are)",
+		return fail(target, -EINVAL,
+			    "Python %u.%u%s is not a known version (3.%u to 3.%u are)",
 			    (u8)(version >> 24), (u8)(version >> 16),
-			    known > newest ? "" : " alpha or beta", layouts[0].minor, newest->minor);
+			    known > newest ? "" : " alpha or beta",
+			    layouts[0].minor, newest->minor);
 
 	*layout = *known;
 	if (layout->described)
@@ -131,7 +134,8 @@ static int find_layout(struct user_data_target *target, u64 *runtime, struct lay
 
 	/* Py_TRACE_REFS makes every object larger. */
 	if (!user_data_module__find_exported(symbol.module, "_Py_ForgetReference", &symbol))
-		return fail(target, -EINVAL, "Python 3.%u with Py_TRACE_REFS is not a known version",
+		return fail(target, -EINVAL,
+			    "Python 3.%u with Py_TRACE_REFS is not a known version",
 			    layout->minor);
 	return 0;
 }
@@ -232,9 +236,13 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	return user_data_plan__add_preset(plan, target, &name, "function", expr);
 }
 
-static const struct user_data_preset python = {
-	.name	= "python",
-	.add	= add,
+static struct user_data_preset preset = {
+	.name		= "python",
+	.program	= "python",
+	.add		= add,
 };
 
-USER_DATA_PRESET(python);
+static void __attribute__((constructor)) init(void)
+{
+	user_data_preset__register(&preset);
+}

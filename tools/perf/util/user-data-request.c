@@ -15,6 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -31,14 +32,6 @@
 #include "user-data-request.h"
 #include "user-data-resolve.h"
 #include "user-data-sort.h"
-
-#if defined(__x86_64__) || defined(__i386__)
-#define REGISTER_SET	EM_X86_64
-#elif defined(__aarch64__)
-#define REGISTER_SET	EM_AARCH64
-#else
-#define REGISTER_SET	EM_NONE
-#endif
 
 /**
  * struct job - the state of user_data_request__apply()
@@ -69,6 +62,17 @@ struct job {
 /* For an error that has been explained already. */
 #define REPORTED	(-ECANCELED)
 
+/* Registers are the kernel's, whatever perf and the program were built for. */
+static u16 host_machine(void)
+{
+	struct utsname uts = { };
+
+	uname(&uts);
+	if (!strcmp(uts.machine, "x86_64") || strglobmatch(uts.machine, "i?86"))
+		return EM_X86_64;
+	return strstarts(uts.machine, "aarch64") ? EM_AARCH64 : EM_NONE;
+}
+
 int user_data_request__parse(const struct option *opt, const char *arg, int unset)
 {
 	struct user_data_request *request = opt->value;
@@ -86,7 +90,7 @@ int user_data_request__parse(const struct option *opt, const char *arg, int unse
 		return -1;
 	request->exprs = exprs;
 
-	if (user_data_expr__parse(&exprs[request->nr_exprs], arg, REGISTER_SET, &error)) {
+	if (user_data_expr__parse(&exprs[request->nr_exprs], arg, host_machine(), &error)) {
 		user_data_error__print(&error, arg);
 		return -1;
 	}
@@ -135,18 +139,18 @@ static int find_program(struct job *job)
 
 	/* With -p, a command only says for how long to record. */
 	if (job->argv && !job->pids.nr)
-		err = user_data_launch__find_program(job->argv[0], workload, sizeof(workload), error);
+		err = user_data_launch__find_program(job->argv[0], workload, PATH_MAX, error);
 
 	if (err || !exe) {
-		strcpy(job->program, workload);
+		memcpy(job->program, workload, sizeof(workload));
 		return err;
 	}
 
 	/* A name without a slash may be a file here or a command. */
 	if (!strchr(exe, '/') && access(exe, F_OK))
-		err = user_data_launch__find_program(exe, job->program, sizeof(job->program), error);
-	else if (!realpath(exe, job->program))
-		err = user_data_error__set(error, -EIO, -1, "cannot open %s: %m", exe);
+		err = user_data_launch__find_program(exe, job->program, PATH_MAX, error);
+	else
+		scnprintf(job->program, PATH_MAX, "%s", exe);
 
 	job->wrapped = workload[0] && !user_data__same_file(workload, job->program);
 	return err;
@@ -174,7 +178,8 @@ static int start_workload(struct job *job, bool traced)
 	return 0;
 }
 
-static int resolve_held(struct job *job)
+/* Wait for job->program, or for any executable whose name starts with @prefix. */
+static int resolve_held(struct job *job, const char *prefix)
 {
 	int err = start_workload(job, true);
 	pid_t pid;
@@ -182,7 +187,8 @@ static int resolve_held(struct job *job)
 	if (err)
 		return err;
 
-	pid = user_data_launch__await(job->workload, job->program, &job->resolver.error);
+	pid = user_data_launch__await(job->workload, prefix ?: job->program, prefix,
+				      &job->resolver.error);
 	if (pid < 0)
 		return pid;
 
@@ -270,9 +276,51 @@ static int resolve_early(struct job *job)
 		return -EAGAIN;
 
 	if (job->wrapped || !job->argv || job->pids.nr)
-		pr_warning("--user-data: %s is not running yet. %s\n", job->program,
-			   "Its values are right only if it\ngets the libraries that it would here, with the same LD_PRELOAD.");
+		pr_warning("--user-data: %s is not running yet.\n"
+			   "Its values are right only if it gets the libraries and LD_PRELOAD of this shell.\n",
+			   job->program);
 	return 0;
+}
+
+/* With -a, a preset can do without --user-data-exe if just one such program is running. */
+static int resolve_named(struct job *job, const char *prefix, int err)
+{
+	struct user_data_pids all = { }, pids = { };
+	bool several = false;
+	char exe[64];
+
+	user_data_pids__add_all(&all);
+	for (unsigned int i = 0; i < all.nr; i++) {
+		if (!user_data_pid__runs_named(all.pids[i], prefix))
+			continue;
+
+		if (!pids.nr)
+			snprintf(exe, sizeof(exe), "/proc/%d/exe", all.pids[i]);
+		several |= !user_data_pid__runs(all.pids[i], exe);
+		user_data_pids__add(&pids, all.pids[i]);
+	}
+
+	if (several)
+		err = user_data_error__set(&job->resolver.error, -EINVAL, -1,
+					   "several %s programs are running; choose with %s",
+					   prefix, "--user-data-exe");
+	else if (pids.nr)
+		err = user_data_resolver__in_running(&job->resolver, &pids);
+
+	user_data_pids__exit(&pids);
+	user_data_pids__exit(&all);
+	return err;
+}
+
+static const char *preset_program(const struct user_data_request *request)
+{
+	for (unsigned int i = 0; !request->exe && i < request->nr_exprs; i++) {
+		const struct user_data_preset *preset = user_data_preset__find(&request->exprs[i]);
+
+		if (preset && preset->program)
+			return preset->program;
+	}
+	return NULL;
 }
 
 static int check_names(struct job *job)
@@ -293,12 +341,27 @@ static int check_names(struct job *job)
 
 static int resolve(struct job *job)
 {
+	const char *prefix = preset_program(job->request);
 	int err;
 
 	if (!names_symbols(job->request))
 		return user_data_resolver__in_file(&job->resolver, NULL) ?: check_names(job);
 
-	err = find_program(job) ?: resolve_early(job);
+	err = find_program(job);
+	if (err)
+		return err;
+
+	err = resolve_early(job);
+	if (prefix && !job->pids.nr && (err == -ENOENT || !job->argv)) {
+		/* A script that is named like the program, as a shim of pyenv is, will run it. */
+		if (job->argv && user_data__is_named(job->argv[0], prefix) &&
+		    !user_data__is_named(job->program, prefix))
+			return resolve_held(job, prefix) ?: check_names(job);
+
+		if (target__has_cpu(job->target))
+			err = resolve_named(job, prefix, err);
+	}
+
 	if (err != -EAGAIN && err != -ENOENT)
 		return err ?: check_names(job);
 
@@ -306,7 +369,7 @@ static int resolve(struct job *job)
 		err = check_names(job) ?: resolve_late(job);
 	else if (err == -EAGAIN && job->argv && !job->pids.nr &&
 		 !(job->wrapped && target__has_cpu(job->target)))
-		err = check_names(job) ?: resolve_held(job);
+		err = check_names(job) ?: resolve_held(job, NULL);
 
 	return err ?: check_names(job);
 }
@@ -410,7 +473,7 @@ static int check_events(struct job *job)
 		any |= is_chosen(request, evsel);
 
 	if (!request->events)
-		return any ? 0 : fail(job, "none of the events can carry user data; add one that samples");
+		return any ? 0 : fail(job, "none of the events can carry user data");
 
 	strlist__for_each_entry(pattern, request->events) {
 		any = false;

@@ -35,14 +35,16 @@ struct user_data_request {
 	char			*pids;
 };
 
-#define OPT_USER_DATA(request)								\
-	OPT_CALLBACK(0, "user-data", request, "[NAME=]EXPR[:TYPE]",			\
-		     "sample a variable or other memory of the program",		\
-		     user_data_request__parse),						\
-	OPT_STRING(0, "user-data-exe", &(request)->exe, "path",				\
-		   "program to look up --user-data in, with -a or a wrapper"),		\
-	OPT_CALLBACK(0, "user-data-event", request, "event",				\
-		     "sample --user-data with this event only",				\
+#define OPT_USER_DATA(request)							\
+	OPT_CALLBACK(0, "user-data", request, "[NAME=]EXPR[:TYPE]",		\
+		     "sample a variable or other memory of the program",	\
+		     user_data_request__parse)
+#define OPT_USER_DATA_EXE(request)						\
+	OPT_STRING(0, "user-data-exe", &(request)->exe, "path",			\
+		   "program to look up --user-data in, with -a or a wrapper")
+#define OPT_USER_DATA_EVENT(request)						\
+	OPT_CALLBACK(0, "user-data-event", request, "event",			\
+		     "sample --user-data with this event only",			\
 		     user_data_request__parse_event)
 
 #ifdef HAVE_LIBELF_SUPPORT

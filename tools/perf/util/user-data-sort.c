@@ -167,24 +167,27 @@ void hists__calc_user_data_col_len(struct hists *hists, struct hist_entry *he)
 }
 
 /* The methods of a sort entry are not told which entry they were called for. */
-#define DEFINE_KEY(n)									\
-static int64_t cmp_##n(struct hist_entry *left, struct hist_entry *right)		\
-{											\
-	return cell_cmp(n, left, right);						\
-}											\
-static int snprintf_##n(struct hist_entry *he, char *bf, size_t size, unsigned int width)	\
-{											\
-	return cell_snprintf(n, he, bf, size, width);					\
+#define DEFINE_CMP(n)								\
+static int64_t cmp_##n(struct hist_entry *left, struct hist_entry *right)	\
+{										\
+	return cell_cmp(n, left, right);					\
 }
 
-DEFINE_KEY(0)
-DEFINE_KEY(1)
-DEFINE_KEY(2)
-DEFINE_KEY(3)
-DEFINE_KEY(4)
-DEFINE_KEY(5)
-DEFINE_KEY(6)
-DEFINE_KEY(7)
+#define DEFINE_SNPRINTF(n)							\
+static int snprintf_##n(struct hist_entry *he, char *bf, size_t size,		\
+			unsigned int width)					\
+{										\
+	return cell_snprintf(n, he, bf, size, width);				\
+}
+
+DEFINE_CMP(0) DEFINE_SNPRINTF(0)
+DEFINE_CMP(1) DEFINE_SNPRINTF(1)
+DEFINE_CMP(2) DEFINE_SNPRINTF(2)
+DEFINE_CMP(3) DEFINE_SNPRINTF(3)
+DEFINE_CMP(4) DEFINE_SNPRINTF(4)
+DEFINE_CMP(5) DEFINE_SNPRINTF(5)
+DEFINE_CMP(6) DEFINE_SNPRINTF(6)
+DEFINE_CMP(7) DEFINE_SNPRINTF(7)
 
 #define KEY(n) { .se_cmp = cmp_##n, .se_snprintf = snprintf_##n }
 
@@ -284,7 +287,7 @@ void user_data_sort__warn_unseen(struct evlist *evlist)
 	for (int i = 0; i < nr_keys; i++) {
 		if (!keys[i].seen &&
 		    evlist__find_user_data(evlist, keys[i].name, &type) != USER_DATA_NAME_KNOWN)
-			ui__warning("`%s' is not a sort key, and no sample has user data of that name.\n",
+			ui__warning("No sort key and no sample's user data is named `%s'.\n",
 				    keys[i].name);
 	}
 }

@@ -119,7 +119,8 @@ union perf_event *perf_event__strip_user_data(union perf_event *event, struct ev
 		strip_attr_event(event);
 		break;
 	case PERF_RECORD_HEADER_FEATURE:
-		if (event->feat.feat_id == HEADER_USER_DATA && event->header.size > sizeof(event->feat))
+		if (event->feat.feat_id == HEADER_USER_DATA &&
+		    event->header.size > sizeof(event->feat))
 			return NULL;
 
 		if (event->feat.feat_id == HEADER_EVENT_DESC) {

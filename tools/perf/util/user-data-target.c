@@ -87,7 +87,8 @@ int user_data_target__init(struct user_data_target *target, pid_t pid, const cha
 	} else if (!file) {
 		return 0;
 	} else if (!realpath(file, path)) {
-		return fail(target, -EIO, "cannot open %s: %m", file);
+		/* It may still open, by way of /proc/PID/root. */
+		strlcpy(path, file, sizeof(path));
 	}
 
 	exe = add_module(target, path);
@@ -325,11 +326,13 @@ static int ambiguous(struct user_data_target *target, const char *name, const ch
 static int not_found(struct user_data_target *target, const char *name)
 {
 	struct user_data_module *exe = target->modules[0];
-	bool stripped = !exe->elf.symtab && !user_data_module__debug_file(exe)->symtab;
+	const char *stripped = "";
+
+	if (!exe->elf.symtab && !user_data_module__debug_file(exe)->symtab)
+		stripped = "\nIt is stripped: install its debug symbols, or use a build with them.";
 
 	return fail(target, -ENOENT, "no symbol '%s' in %s%s%s\n%s%s", name, exe->path,
-		    is_static(target) ? "" : " or its libraries",
-		    stripped ? "\nIt is stripped: install its debug symbols, or use a build with them." : "",
+		    is_static(target) ? "" : " or its libraries", stripped,
 		    "If it only starts the program, name that with --user-data-exe.",
 		    is_static(target) ? "" : "\nFor a library from dlopen(), use -p or --delay.");
 }
@@ -405,7 +408,8 @@ int user_data_target__thread_db(struct user_data_target *target, const char *nam
 		    !strstr(module->path, "/libpthread"))
 			continue;
 
-		if (!user_data_module__find(module, full, &symbol) && symbol.size >= sizeof(*value) &&
+		if (!user_data_module__find(module, full, &symbol) &&
+		    symbol.size >= sizeof(*value) &&
 		    !user_data_module__read(module, symbol.value + symbol.size - sizeof(*value),
 					    value, sizeof(*value)))
 			return 0;

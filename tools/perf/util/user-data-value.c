@@ -57,9 +57,6 @@ static const struct user_data_value *value_at(struct evsel *evsel, unsigned int 
 	return spare;
 }
 
-#define for_each_value(evsel, i, value, spare) \
-	for (unsigned int i = 0; (value = value_at(evsel, i, spare)); i++)
-
 static bool names_itself(const struct user_data_value *value)
 {
 	return value->has_name_field || value->type == USER_DATA_TYPE_OTEL;
@@ -189,7 +186,7 @@ static bool name_is_taken(struct evsel *evsel, const struct user_data_item *item
 	const struct user_data_value *value;
 	struct user_data_value spare;
 
-	for_each_value(evsel, i, value, &spare) {
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		if (value->type == USER_DATA_TYPE_OTEL ?
 		    user_data_otel__is_id(item->name, item->name_len) :
 		    !value->has_name_field && user_data_item__is_named(item, value->name))
@@ -227,10 +224,10 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	item.state = read_value(sample, value, &raw, &num);
 
 	if (value->type == USER_DATA_TYPE_OTEL) {
-		user_data_otel__for_each_id(&raw, item.state, cb, arg);
+		user_data_otel__emit_ids(&raw, item.state, cb, arg);
 		if (!item.state)
-			user_data_otel__for_each_attribute(value, &raw, labeller.evsel->needs_swap,
-							   emit_label, &labeller);
+			user_data_otel__emit_attributes(value, &raw, labeller.evsel->needs_swap,
+							emit_label, &labeller);
 		return;
 	}
 
@@ -270,7 +267,7 @@ void perf_sample__for_each_user_data(struct perf_sample *sample, user_data_item_
 	if (!sample->user_data.evsel)
 		return;
 
-	for_each_value(sample->user_data.evsel, i, value, &spare)
+	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++)
 		emit_value(sample, value, cb, arg);
 }
 
@@ -285,7 +282,7 @@ enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
 	if (!sample->user_data.evsel)
 		return USER_DATA_NOT_RECORDED;
 
-	for_each_value(sample->user_data.evsel, i, value, &spare) {
+	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
 		if (names_itself(value))
 			return read_value(sample, value, &raw, &num) ?: USER_DATA_NULL;
 	}
@@ -403,7 +400,7 @@ enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *
 	bool possible = evlist__empty(evlist);
 
 	evlist__for_each_entry(evlist, evsel) {
-		for_each_value(evsel, i, value, &spare) {
+		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 			if (value_has_name(value, name, type))
 				return USER_DATA_NAME_KNOWN;
 			possible |= names_itself(value);
@@ -431,7 +428,7 @@ void evlist__scnprintf_user_data_names(struct evlist *evlist, char *buf, size_t 
 	scnprintf(buf, size, "There is no user data: record it with --user-data.");
 
 	evlist__for_each_entry(evlist, evsel) {
-		for_each_value(evsel, i, value, &spare) {
+		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 			const char *prefix = n ? ", " : "The user data is named: ";
 
 			if (value->type == USER_DATA_TYPE_OTEL)
@@ -460,11 +457,13 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 	if (evsel != sample->user_data.evsel)
 		return;
 
-	for_each_value(evsel, i, value, &spare) {
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		if (!evsel->user_data_counts)
 			evsel->user_data_counts = zalloc(sizeof(*evsel->user_data_counts));
-		if (evsel->user_data_counts)
-			evsel->user_data_counts->samples[i][read_value(sample, value, &raw, &num)]++;
+		if (!evsel->user_data_counts)
+			return;
+
+		evsel->user_data_counts->samples[i][read_value(sample, value, &raw, &num)]++;
 	}
 }
 
@@ -479,7 +478,7 @@ int evsel__scnprintf_user_data_counts(struct evsel *evsel, const char *prefix,
 	if (!evsel->user_data_counts)
 		return 0;
 
-	for_each_value(evsel, i, value, &spare) {
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		const u64 *samples = evsel->user_data_counts->samples[i];
 
 		n += scnprintf_name(buf + n, size - n, i ? "; " : prefix, value->name);

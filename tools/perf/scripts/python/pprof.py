@@ -1,4 +1,3 @@
-# pprof.py - export perf samples as a pprof profile, with user data as labels
 # SPDX-License-Identifier: GPL-2.0
 #
 # Usage:
@@ -158,13 +157,16 @@ class Exporter:
         self.profile.period = sum(s[1] for s in of_main) // sum(s[0] for s in of_main)
 
     def put_frames(self) -> None:
-        mappings: Dict[str, int] = {}
+        # pprof takes the first mapping for the program.
+        dsos = sorted({frame.dso for frame in self.frames},
+                      key=lambda dso: (dso.startswith("["), ".so" in dso, dso))
+        mappings = {dso: number for number, dso in enumerate(dsos, 1)}
+        for dso, number in mappings.items():
+            # With has_functions, pprof does not look for the file.
+            self.profile.mapping.add(id=number, has_functions=True,
+                                     filename=self.string(printable(dso)))
+
         for frame, number in self.frames.items():
-            if frame.dso not in mappings:
-                mappings[frame.dso] = len(mappings) + 1
-                # With has_functions, pprof does not look for the file.
-                self.profile.mapping.add(id=len(mappings), has_functions=True,
-                                         filename=self.string(printable(frame.dso)))
             name = self.string(printable(frame.symbol))
             self.profile.function.add(id=number, name=name, system_name=name)
             location = self.profile.location.add(id=number, mapping_id=mappings[frame.dso])

@@ -1,5 +1,5 @@
 #!/bin/bash
-# user data: parameters are true or missing at every instruction
+# user data: parameters are true or missing at every instruction (host)
 # SPDX-License-Identifier: GPL-2.0
 
 # shellcheck source=lib/user_data_args.sh
@@ -28,5 +28,12 @@ check memory
 check registers -v partial=1
 grep -q -e '--call-graph dwarf' "$tmp/registers.err" || fail "no advice to dump the stack"
 [ "$(uname -m)" != x86_64 ] || check precise -v partial=1
+
+report=(report --stdio -i "$tmp/registers" --sort)
+refuses 'no such register' "${report[@]}" reg:zz
+refuses 'needs a name' "${report[@]}" 'arg: type'
+refuses 'the type has to be' "${report[@]}" reg:sp:u7
+refuses 'at most 8' "${report[@]}" "$(echo arg:{a..i})"
+says 'arg:latency: no sampled function' "${report[@]}" arg:latency
 
 exit $err

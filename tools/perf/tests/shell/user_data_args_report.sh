@@ -14,36 +14,19 @@ esac
 
 # rows FILE SYMBOL KEYS OPTIONS...: SAMPLES:VALUE for each row of the symbol
 rows() {
-	perf report -i "$tmp/$1" --stdio -q -g none --no-children -t '|' -F "sample,sym,$3" \
+	perf report -i "$tmp/$1" --stdio -g none --no-children -t '|' -F "sample,sym,$3" \
 		--sort "sym,$3" "${@:4}" 2> "$tmp/err" |
 		sed -n "s/ *|/|/g; s/ *\$//; s/^ *\([0-9]*\)|\[\.\] $2|/\1:/p" |
 		sort -rn | paste -sd ' '
-}
-
-# says TEXT PERF-ARGS...
-says() {
-	perf "${@:2}" > "$tmp/out" 2>&1
-	local status=$?
-
-	grep -qF -e "$1" "$tmp/out" || fail "perf ${*:2} does not say '$1': $(head "$tmp/out")"
-	return $status
-}
-
-refuses() {
-	says "$@" && fail "perf ${*:2} succeeds"
 }
 
 faults=(-e page-faults:u -c 1)
 split='60:4099 30:-7 10:0'
 
 test_exact_split() {
-	local prog
+	record intr "${faults[@]}" -I -- "$progs/args-cc-O2-5" faults
+	same "-I" "$split" "$(rows intr touch arg:type)"
 
-	for prog in "$progs"/args-{cc,clang}-O2-5; do
-		[ -x "$prog" ] || continue
-		record intr "${faults[@]}" -I -- "$prog" faults
-		same "$prog" "$split" "$(rows intr touch arg:type)"
-	done
 	record stack "${faults[@]}" --call-graph dwarf,512 -- "$progs/args-cc-O0-5" faults
 	same "stack dump" "$split" "$(rows stack touch arg:touch.type)"
 	same "--children" "$split" "$(rows stack touch arg:type --children --max-stack 2)"
@@ -79,18 +62,10 @@ test_kernel_mode() {
 }
 
 test_messages() {
-	local intr=(report --stdio -i "$tmp/intr" --sort)
-
 	record plain "${faults[@]}" -- "$progs/args-cc-O2-5"
 	refuses 'record with -I' report --stdio -i "$tmp/plain" --sort sym,arg:type
-	refuses 'record with -I' report --stdio -i "$tmp/plain" --sort sym,reg:$reg
 	refuses 'perf record -I' script -i "$tmp/plain" -F ip,args
 	refuses '--intr-regs=' report --stdio -i - --sort reg:$other < "$tmp/pipe"
-	refuses 'no such register' "${intr[@]}" reg:zz
-	refuses 'needs a name' "${intr[@]}" 'arg: type'
-	refuses 'the type has to be' "${intr[@]}" reg:$reg:u7
-	refuses 'at most 8' "${intr[@]}" "$(echo arg:{a..i})"
-	says 'arg:latency: no sampled function' "${intr[@]}" arg:latency
 
 	record nodebug "${faults[@]}" -I -- "$progs/args-nodebug" faults
 	same "no DWARF" '100:[no debug info]' "$(rows nodebug touch arg:type)"

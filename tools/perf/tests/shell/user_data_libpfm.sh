@@ -26,7 +26,7 @@ esac
 
 record pfm --pfm-events perf::PAGE-FAULTS:u -c 1 -I --user-data request_id \
 	--user-data "name=+0(+8(%$job)):string" -- "$progs/libpfm" faults
-perf script -i "$tmp/pfm" -F ip,sym,iregs,udata | grep -w fault > "$tmp/out"
+perf script -i "$tmp/pfm" -F ip,sym,iregs,udata | awk '$2 == "fault"' > "$tmp/out"
 
 same "samples" 50 "$(wc -l < "$tmp/out")"
 i=0

@@ -44,6 +44,11 @@ tally() {
 		LC_ALL=C sort | uniq -c | sed 's/^ *//'
 }
 
+# faults_in PERF FILE
+faults_in() {
+	"$1" script -F addr -i "$2" | grep -c 20000000
+}
+
 # wait_for FILE PATTERN
 wait_for() {
 	for _ in $(seq 600); do
@@ -77,7 +82,7 @@ test_two_events_compressed() {
 1 page-faults:u: $short" "$(tally "$tmp/two")"
 
 	perf inject --strip-user-data -i "$tmp/two" -o "$tmp/stripped"
-	check "Stripped, for $stock" 8 "$("$stock" script -F addr -i "$tmp/stripped" | grep -c 20000000)"
+	check "Stripped, for $stock" 8 "$(faults_in "$stock" "$tmp/stripped")"
 }
 
 test_pipe() {
@@ -97,17 +102,19 @@ test_wrapped_ring() {
 		"$progs/labels" 100 >/dev/null 2>&1
 	check "Wrapped ring" "$long
 $short" "$(tally "$tmp/wrapped" | cut -d' ' -f3-)"
-	check "No tail behind the short label" 0 "$(grep -caP 'short\x00+[a-z ]+tail' "$tmp/wrapped")"
+	check "No tail behind the short label" 0 \
+		"$(grep -caP 'short\x00+[a-z ]+tail' "$tmp/wrapped")"
 }
 
 test_without_the_option() {
 	record "${faults[@]}" -o "$tmp/plain" "$progs/labels" 1 >/dev/null
-	check "No user data, for $stock" 4 "$("$stock" script -F addr -i "$tmp/plain" | grep -c 20000000)"
+	check "No user data, for $stock" 4 "$(faults_in "$stock" "$tmp/plain")"
 
 	"$stock" record -q -N -B --no-bpf-event -c 1 -d "${faults[@]}" -o "$tmp/stock" \
 		"$progs/labels" 1 >/dev/null
-	check "Recorded by $stock" 4 "$(perf script -F addr -i "$tmp/stock" | grep -c 20000000)"
-	check "The same attr size" "$("$stock" evlist -v -i "$tmp/stock" | grep -om1 ' size: [0-9]*')" \
+	check "Recorded by $stock" 4 "$(faults_in perf "$tmp/stock")"
+	check "The same attr size" \
+		"$("$stock" evlist -v -i "$tmp/stock" | grep -om1 ' size: [0-9]*')" \
 		"$(perf evlist -v -i "$tmp/plain" | grep -om1 ' size: [0-9]*')"
 }
 
@@ -116,7 +123,7 @@ test_top() {
 	pids+=($!)
 	wait_for "$tmp/ready" ready
 
-	perf top --stdio -d 1 -c 1 "${faults[@]}" -p "${pids[0]}" "${label[@]}" --sort label \
+	perf top --stdio -d 1 -e cpu-clock -F 500 -p "${pids[0]}" "${label[@]}" --sort label \
 		--user-data-filter 'label~sh*' >"$tmp/top" 2>&1 </dev/null &
 	pids+=($!)
 	wait_for "$tmp/top" '100.00% +short' && wait_for "$tmp/top" 'User data: label: [0-9]+ ok'

@@ -55,4 +55,4 @@ static void build_arch(struct pebs_test *t)
 }
 
 PEBS_TEST_SUITE(perf_pebs_architectural, 0xf, setup_arch_pebs_sample_data, build_arch,
-		KUNIT_CASE(test_load_latency));
+		KUNIT_CASE(test_kernel_mode_record), KUNIT_CASE(test_load_latency));

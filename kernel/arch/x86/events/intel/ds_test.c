@@ -14,6 +14,8 @@
 
 /* The general registers and the IP, without the flags. */
 #define TEST_REGS	(PEBS_GP_REGS & ~BIT_ULL(PERF_REG_X86_FLAGS))
+#define TEST_WORD_MEMBERS \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC)
 #define TEST_USER_IP	0x401000UL
 #define TEST_ADDR	0x7654321000UL
 #define TEST_LATENCY	77
@@ -230,6 +232,11 @@ static void sample_record(struct pebs_test *t, struct perf_event_attr *attr, uns
 	if (attr->sample_type & PERF_SAMPLE_DATA_SRC)
 		event->hw.flags |= PERF_X86_EVENT_PEBS_LDLAT;
 
+	/* Only perf_event_open() adds up the members whose size is constant. */
+	event->header_size = sizeof(u64) * hweight64(attr->sample_type & TEST_WORD_MEMBERS);
+	if (attr->sample_type & PERF_SAMPLE_USER_DATA)
+		event->header_size += sizeof(u64) + sizeof(struct perf_user_data_result);
+
 	t->event = event;
 	t->ip = ip;
 	t->record_words = 0;
@@ -395,7 +402,7 @@ static int pebs_test_init(struct kunit *test, const struct pebs_test_format *for
 	return 0;
 }
 
-/* A suite of the tests above for one format, and of those in the arguments. */
+/* A suite for one format. The arguments are the tests to add to these three. */
 #define PEBS_TEST_SUITE(_name, _version, _setup, _build, ...)			\
 static int _name##_init(struct kunit *test)					\
 {										\
@@ -416,19 +423,19 @@ static struct kunit_suite _name = {						\
 		KUNIT_CASE(test_regs_intr),					\
 		KUNIT_CASE(test_regs_user),					\
 		KUNIT_CASE(test_register_base),					\
-		KUNIT_CASE(test_kernel_mode_record),				\
-		__VA_ARGS__ __VA_OPT__(,)					\
+		__VA_ARGS__,							\
 		{ }								\
 	},									\
 };										\
 kunit_test_suite(_name)
 
-PEBS_TEST_SUITE(perf_pebs_core, 0, setup_pebs_fixed_sample_data, build_fixed);
+PEBS_TEST_SUITE(perf_pebs_core, 0, setup_pebs_fixed_sample_data, build_fixed,
+		KUNIT_CASE(test_kernel_mode_record));
 PEBS_TEST_SUITE(perf_pebs_nehalem, 1, setup_pebs_fixed_sample_data, build_fixed,
-		KUNIT_CASE(test_load_latency));
+		KUNIT_CASE(test_kernel_mode_record), KUNIT_CASE(test_load_latency));
 PEBS_TEST_SUITE(perf_pebs_haswell, 2, setup_pebs_fixed_sample_data, build_fixed,
-		KUNIT_CASE(test_load_latency));
+		KUNIT_CASE(test_kernel_mode_record), KUNIT_CASE(test_load_latency));
 PEBS_TEST_SUITE(perf_pebs_skylake, 3, setup_pebs_fixed_sample_data, build_fixed,
-		KUNIT_CASE(test_load_latency));
+		KUNIT_CASE(test_kernel_mode_record), KUNIT_CASE(test_load_latency));
 PEBS_TEST_SUITE(perf_pebs_adaptive, 4, setup_pebs_adaptive_sample_data, build_adaptive,
-		KUNIT_CASE(test_load_latency));
+		KUNIT_CASE(test_kernel_mode_record), KUNIT_CASE(test_load_latency));

@@ -23,6 +23,19 @@ same() {
 	[ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
 }
 
+# says TEXT PERF-ARGS...
+says() {
+	perf "${@:2}" > "$tmp/out" 2>&1
+	local status=$?
+
+	grep -qF -e "$1" "$tmp/out" || fail "perf ${*:2} does not say '$1': $(head "$tmp/out")"
+	return $status
+}
+
+refuses() {
+	says "$@" && fail "perf ${*:2} succeeds"
+}
+
 # record FILE ARGS...
 record() {
 	perf record -q --no-buildid-cache --no-bpf-event -o "$tmp/$1" "${@:2}" ||

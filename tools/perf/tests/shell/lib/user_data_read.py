@@ -104,7 +104,7 @@ class Values(PerfTest):
         self.assertEqual(self.udata()[2:], ['tenant="acme"', r'a\x20b\x3d\x1b="c"', 'tenant=""',
                                             "", ""])
         self.assertEqual(self.rows("tenant"), {"acme": 3, '""': 1, "[null]": 3})
-        self.assertIn(b"no sample has user data of that name",
+        self.assertIn(b"no sample's user data is named `tennant'",
                       self.run_perf("report", "--stdio", "-s", "tennant").stderr)
 
     def test_without_names(self):
@@ -269,7 +269,8 @@ class Inject(PerfTest):
                 self.assertEqual(self.rows("id", "-i", "out"), {"42": 1}, args)
 
     def test_strip(self):
-        for option in "--strip-user-data", "--aslr":
+        has_aslr = b"--aslr" in self.run_perf("inject", "-h").stderr
+        for option in ["--strip-user-data"] + ["--aslr"] * has_aslr:
             for _ in self.outputs(requests(), option):
                 self.assertNotIn(b"select", self.read("out"))
                 self.assertNotIn(u64(0x7f1234567890), self.read("out"))

@@ -17,10 +17,12 @@ PROGS += $(args_progs) $(O)/args-nodebug $(O)/args-step
 endif
 
 args_word = $(word $(1),$(subst -, ,$*))
+# The stack protector lengthens the prologue and puts code after the epilogue.
+args_guard = $(if $(filter %-O0-4,$*),-fstack-protector-all,-fno-stack-protector)
 
 $(args_progs): $(O)/args-%: args.c
 	$(args_$(call args_word,1)) -Wall -$(call args_word,2) -gdwarf-$(call args_word,3) \
-		$(if $(call args_word,4),$(args_m32)) -o $@ $<
+		$(if $(call args_word,4),$(args_m32)) $(args_guard) -o $@ $<
 
 $(O)/args-nodebug: args.c
 	$(CC) -O2 -g0 -o $@ $<

@@ -23,7 +23,7 @@ static void work(long rounds)
 		/* The short one leaves the tail of the long one behind its NUL. */
 		strcpy(label, i % 4 < 3 ? "a long label with a tail" : "short");
 		madvise(PAGE, 1, MADV_DONTNEED);
-		memset(PAGE, 1, 1);
+		*PAGE = 1;
 		usleep(1000);
 	}
 }

@@ -1,0 +1,44 @@
+#!/bin/bash
+# perf record user data preset: otel
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/user_data_preset.sh
+. "$(dirname "$0")/lib/user_data_preset.sh"
+needs_kernel
+
+ids() {
+	echo "trace_id=$1$1$1$1$1$1$1$1$1$1$1$1$1$1$1$1 span_id=$2$2$2$2$2$2$2$2"
+}
+
+# In the order of preset-otel.c: a key twice, a torn record, no span, a key that
+# is published late next to one that never is, and no record.
+none='trace_id=[null] span_id=[null]'
+expected="$(ids 11 22) http.route=\"/cart\" tenant=\"acme\"
+$(ids 11 22) http.route=\"/cart\" tenant=\"acme\"
+$(ids 11 22) http.route=\"/cart\" tenant=\"acme\"
+$(ids 22 44) http.route=\"/b\"
+$none
+$none tenant=\"solo\"
+$(ids 44 88) late=\"yes\"
+$none"
+
+for model in le ie gd desc; do
+	record --user-data otel "$progs/preset-otel-$model" tls_v1
+	same "$model" "$expected" "$(marks)"
+done
+
+for model in gd desc; do
+	start_waiting a "$progs/preset-otel-dlopen" tlsdesc_v1_dev "$progs/libotel-$model.so"
+	record --user-data otel -p "$pid" -- "${resume[@]}" a "$pid"
+	same "dlopen of $model" "$expected" "$(marks)"
+done
+
+# A pipe has the names that were published when its samples were read.
+start_waiting a "$progs/preset-otel-dlopen" tls_v1 "$progs/libotel-desc.so"
+same "pipe" "$(head -n 6 <<<"$expected")" "$("${perf_record[@]}" -q "${faults[@]}" -o - \
+	--user-data otel -p "$pid" -- "${resume[@]}" a "$pid" | marks - | sed -n 1,6p)"
+
+start_waiting a "$progs/preset-otel-dlopen" tls_v9 "$progs/libotel-desc.so"
+refused "'tls_v9' is not a known version" --user-data otel -p "$pid" touch "$tmp/ran"
+
+finish

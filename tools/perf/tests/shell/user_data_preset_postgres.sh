@@ -1,0 +1,82 @@
+#!/bin/bash
+# perf record user data preset: postgres (exclusive)
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/user_data_preset.sh
+. "$(dirname "$0")/lib/user_data_preset.sh"
+needs_kernel
+
+event=user_data_test_$$:tick
+owner=()
+[ "$(id -u)" != 0 ] || owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
+trap 'perf probe -q -d "$event"; cleanup' EXIT
+
+# Each row is one sample. The long statement leaves its end in the backend's buffer.
+long="select count(clock_timestamp()) from generate_series(1, 30) as secret_password"
+short="select clock_timestamp() from generate_series(1, 10)"
+expected="10 sql=\"$short\""$'\n'"30 sql=\"$long\""
+
+statements() {
+	perf script -i "$1" -F udata | sed 's/^ *//' | tally
+}
+
+check() {
+	local bin=${1%/*} dir=$tmp/db recorder server session
+	local psql=("$bin/psql" -X -q -h "$dir" -U test -d postgres)
+	local options=(-e "$event" -c 1 --user-data postgres)
+
+	if ! perf probe -q -x "$1" "$event=clock_timestamp"; then
+		skip "cannot add a uprobe"
+		return
+	fi
+
+	rm -rf "$dir"
+	chmod a+rwx,+t "$tmp"
+	(cd / && "${owner[@]}" "$bin/initdb" -D "$dir" -U test -A trust --no-sync --locale=C \
+		--wal-segsize=1 >/dev/null) || fail initdb
+
+	"${perf_record[@]}" -q -o "$tmp/launched" "${options[@]}" --user-data-exe "$1" -- \
+		"${owner[@]}" "$1" -D "$dir" -k "$dir" -c listen_addresses= -c fsync=off \
+		-c autovacuum=off -c jit=off 2>"$tmp/log" &
+	recorder=$!
+	background+=("$recorder")
+	until grep -q '^ready' "$dir/postmaster.pid" 2>/dev/null; do
+		kill -0 $recorder || { fail "the server did not start: $(cat "$tmp/log")"; return; }
+		sleep 0.2
+	done
+	server=$(head -n 1 "$dir/postmaster.pid")
+
+	# One backend is older than the recording, and one is forked during it.
+	start_waiting a "${psql[@]}" -c '\! echo >&2; read x' -c "$long"
+	session=$pid
+	# shellcheck disable=SC2016
+	"${perf_record[@]}" -q -o "$data" "${options[@]}" -p "$server" -- \
+		bash -c '"${@:1:6}" && "${@:7}"' - "${resume[@]}" a $session \
+		"${psql[@]}" -c "select 1 -- $long" -c "$short" >/dev/null
+	same "$1, attached" "$expected" "$(statements "$data")"
+
+	# Another server on this machine would have to be told apart.
+	if [ "$(readlink /proc/[0-9]*/exe 2>/dev/null | grep '/postgres[^/]*$' | sort -u | wc -l)" != 1 ]; then
+		options+=(--user-data-exe "$1")
+	fi
+	"${perf_record[@]}" -q -o "$data" "${options[@]}" -a -- "${psql[@]}" -c "$short" >/dev/null
+	same "$1, with -a" "10 sql=\"$short\"" "$(statements "$data")"
+
+	kill -INT "$server"
+	wait $recorder
+	same "$1, launched" "2${expected#1}" "$(statements "$tmp/launched")"
+	perf probe -q -d "$event"
+}
+
+servers=(/usr/lib/postgresql/1[5-8]/bin/postgres)
+if [ -x "${servers[0]}" ]; then
+	check "${servers[0]}"
+else
+	skip "no PostgreSQL 15 to 18 in /usr/lib/postgresql"
+fi
+
+for server in $(newer postgres); do
+	check "$server"
+done
+
+finish

@@ -1,0 +1,35 @@
+#!/bin/bash
+# perf record user data preset: python
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/user_data_preset.sh
+. "$(dirname "$0")/lib/user_data_preset.sh"
+needs_kernel
+
+script=(-I -S "$(dirname "$0")/user_data/preset-python.py" "$progs/preset-mark.so")
+expected=$'10 function="Job.held"\n30 function="released"'
+
+mapfile -t pythons < <(newer python3)
+if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+	pythons+=(/usr/bin/python3)
+else
+	skip "/usr/bin/python3 is not 3.11 or later"
+fi
+
+for python in "${pythons[@]}"; do
+	record --user-data python "$python" "${script[@]}"
+	same "$python, launched" "$expected" "$(marks | tally)"
+
+	start_waiting a "$python" "${script[@]}" wait
+	record --user-data python -p "$pid" -- "${resume[@]}" a "$pid"
+	same "$python, attached" "$expected" "$(marks | tally)"
+done
+
+if [ ${#pythons[@]} != 0 ]; then
+	printf '#!/bin/sh\nenv true && exec %s "$@"\n' "${pythons[-1]}" >"$tmp/python3"
+	chmod +x "$tmp/python3"
+	record --user-data python "$tmp/python3" "${script[@]}"
+	same "behind a shim" "$expected" "$(marks | tally)"
+fi
+
+finish
