@@ -14,6 +14,12 @@ count_instructions() {
 prepare
 build_kernel
 ((!with_stock)) || build_stock_kernel
+if [[ -z $cross ]]; then
+	need_packages golang-go postgresql
+	build_perf
+	# Debian's own is stripped.
+	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
+fi
 unlock
 
 echo "Guest instructions, not cycles, on the patched $arch kernel:"
@@ -22,4 +28,15 @@ count_instructions user-data-bench
 if ((with_stock)); then
 	printf '\nOn the unpatched kernel:\n'
 	kernel_image=$stock_image count_instructions "user-data-bench plain bpf-32 bpf-640 stack-32"
+fi
+
+[[ -z $cross ]] || exit 0
+
+printf '\nSamples of real programs, by the CPU clock:\n'
+guest --name bench --timeout 1800 -- "$(printf '%q ' "$top/scripts/bench-programs.sh" "$out/gofmt")"
+
+if grep -qw perf_user_data_output /proc/kallsyms; then
+	printf '\nReal time, on the patched kernel that this machine runs:\n'
+	((!EUID)) || exec sudo "$out/tools/user-data-bench"
+	"$out/tools/user-data-bench"
 fi

@@ -28,6 +28,9 @@ MACHINES = {
 # Without ERMS, a copy does not count as an instruction for each byte. The
 # other choices keep emulation fast.
 EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
+# With a thread for each CPU, one can run on into code that the other has
+# patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
+EMULATORS = {'x86_64': 'tcg,thread=single', 'arm64': 'tcg'}
 CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
 BOOT_OPTIONS = ('ro root=root rootfstype=9p '
                 'rootflags=trans=virtio,cache=loose,msize=512000 '
@@ -85,7 +88,7 @@ def qemu_command(run: Path, args: argparse.Namespace,
     init = f'init={"" if args.sysroot else run}/init run={run}'
     command = MACHINES[args.arch] + [
         '-nodefaults', '-display', 'none', '-no-reboot', '-m', '2G',
-        '-accel', accel,
+        '-accel', EMULATORS[args.arch] if accel == 'tcg' else accel,
         '-cpu', 'max' if accel == 'kvm' else EMULATED_CPUS[args.arch],
         '-kernel', args.kernel,
         '-append', f'console={CONSOLES[args.arch]} {BOOT_OPTIONS} {init} '

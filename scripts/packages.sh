@@ -10,7 +10,7 @@ build_packages=(
 )
 x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
-perf_test_packages=(clang golang-go lld musl-tools postgresql-15)
+perf_test_packages=(chromium clang golang-go lld musl-tools postgresql python3-protobuf)
 lint_packages=(flake8 mypy python3-git python3-ply shellcheck sparse)
 
 apt_install() {

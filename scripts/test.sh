@@ -14,6 +14,14 @@ for group in $groups; do
 	[[ " $all_groups " == *" $group "* ]] || die "TESTS: there is no group '$group'; there are: $all_groups"
 done
 
+export PERF_USER_DATA_NEWER=
+IFS=: read -ra prefixes <<<"${NEWER:-}"
+for prefix in "${prefixes[@]}"; do
+	prefix=$(absolute "$prefix")
+	[[ -d $prefix/bin ]] || die "NEWER: $prefix has no bin directory"
+	PERF_USER_DATA_NEWER+=${PERF_USER_DATA_NEWER:+:}$prefix
+done
+
 test_rig() {
 	say "Testing the rig"
 	expect rig.tap
@@ -44,7 +52,6 @@ test_selftests() {
 
 test_perf() {
 	export PERF_STOCK=$out/perf-stock/perf PERF_USER_DATA_PROGS=$out/perf-programs
-	export PERF_USER_DATA_NEWER=${NEWER:-}
 
 	cd "$tree/tools/perf" || return
 	in_guest perf -- perf_guest
