@@ -7,13 +7,16 @@
 #include "otel-context.h"
 #include "tests.h"
 
-/*
- * A resource; fields of each wire type, as a later version might add; the schema;
- * and the key map, with its value before its key and a name that is no string.
- * Octal, because a hex escape would swallow the letters after it.
- */
-static const char payload[] =
-	"\n\2\20\1\30\226\1!12345678-1234\22&\n\32threadlocal.schema_version\22\10\n\6tls_v1\0228\22\27*\25\n\7\n\5route\n\2\30\7\n\6\n\4user\n\35threadlocal.attribute_key_map";
+/* In octal, because a hex escape would swallow the letters after it. */
+#define RESOURCE	"\n\2\20\1"
+/* One of each wire type, as a later version might add. */
+#define UNKNOWN		"\30\226\1!12345678-1234"
+#define SCHEMA		"\22&\n\32threadlocal.schema_version\22\10\n\6tls_v1"
+/* The second name is no string, and the value comes before its key. */
+#define NAMES		"\22\27*\25\n\7\n\5route\n\2\30\7\n\6\n\4user"
+#define KEY_MAP		"\0228" NAMES "\n\35threadlocal.attribute_key_map"
+
+static const char payload[] = RESOURCE UNKNOWN SCHEMA KEY_MAP;
 
 static int test__decode(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {

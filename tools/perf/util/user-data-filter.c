@@ -165,9 +165,9 @@ int user_data_filter__check(struct evlist *evlist)
 
 		if (lookup == USER_DATA_NAME_KNOWN && user_data_type__is_integer(type) &&
 		    !term->is_number && !term->glob && !term->state) {
-			ui__error("Invalid --user-data-filter: `%s' is an integer, and `%s' is not one of 64 bits.\n%s",
+			ui__error("--user-data-filter: `%s' is an integer, `%s' is not.\n%s\n",
 				  term->name, term->text,
-				  "Give one number, decimal or 0x. Repeat the option for more.\n");
+				  "Give one 64-bit number, in decimal or after 0x, per option.");
 			return -EINVAL;
 		}
 	}
@@ -222,7 +222,7 @@ bool user_data_filter__skips(struct perf_sample *sample)
 	for (struct term *term = terms; term != terms_end; term++)
 		term->found = false;
 
-	perf_sample__for_each_user_data(sample, compare_item, NULL);
+	perf_sample__walk_user_data(sample, compare_item, NULL);
 
 	for (struct term *term = terms; term != terms_end; term++) {
 		if (!term->found)

@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -190,6 +190,7 @@ int user_data_pids__add_descendants(struct user_data_pids *set)
 	struct user_data_pids all = { };
 	int err = user_data_pids__add_all(&all);
 	pid_t *parents = calloc(all.nr + 1, sizeof(*parents));
+	unsigned int roots = set->nr;
 
 	if (!parents)
 		err = -ENOMEM;
@@ -203,6 +204,12 @@ int user_data_pids__add_descendants(struct user_data_pids *set)
 			if (parents[i] == set->pids[next])
 				err = user_data_pids__add(set, all.pids[i]);
 		}
+	}
+
+	/* All that took a while, and one pid that has gone fails a thread map. */
+	for (unsigned int i = set->nr; i-- > roots;) {
+		if (kill(set->pids[i], 0) && errno == ESRCH)
+			user_data_pids__remove(set, set->pids[i]);
 	}
 
 	free(parents);

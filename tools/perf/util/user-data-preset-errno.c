@@ -66,32 +66,46 @@ static bool decode(const struct user_data_target *target, const struct user_data
 	return target->machine == EM_AARCH64 && decode_arm64(code, offset);
 }
 
-static int add(struct user_data_plan *plan, struct user_data_target *target,
-	       const struct user_data_expr *expr)
+static bool find_variable(struct user_data_module *module, struct user_data_symbol *variable)
 {
-	struct user_data_place place = { .type = USER_DATA_TYPE_SIGNED, .size = sizeof(int) };
+	return !user_data_module__find(module, "errno", variable) && variable->type == STT_TLS;
+}
+
+static int locate(struct user_data_target *target, struct user_data_chain *chain)
+{
 	struct user_data_symbol function, variable;
 	s64 offset;
 	int err;
+
+	/* A static glibc has the variable, but the function only if it is called. */
+	if (find_variable(target->modules[0], &variable))
+		return user_data_chain__to_symbol(chain, target, &variable);
 
 	err = user_data_target__find(target, "__errno_location", &function);
 	if (err)
 		return err;
 
-	if (!user_data_module__find(function.module, "errno", &variable) &&
-	    variable.type == STT_TLS) {
-		err = user_data_chain__to_symbol(&place.chain, target, &variable);
-	} else if (decode(target, &function, &offset)) {
-		place.chain.base = PERF_USER_DATA_BASE_TLS;
-		place.chain.scope = USER_DATA_SCOPE_PROGRAM;
-		user_data_chain__add(&place.chain, offset);
-	} else {
-		err = user_data_target__fail(target, -EINVAL,
-					     "%s keeps errno neither as glibc nor as musl does",
-					     function.module->path);
-	}
+	if (find_variable(function.module, &variable))
+		return user_data_chain__to_symbol(chain, target, &variable);
 
-	return err ?: user_data_plan__add_preset(plan, target, &place, "errno", expr);
+	if (!decode(target, &function, &offset))
+		return user_data_target__fail(target, -EINVAL,
+					      "%s keeps errno neither as glibc nor as musl does",
+					      function.module->path);
+
+	chain->base = PERF_USER_DATA_BASE_TLS;
+	chain->scope = USER_DATA_SCOPE_PROGRAM;
+	user_data_chain__add(chain, offset);
+	return 0;
+}
+
+static int add(struct user_data_plan *plan, struct user_data_target *target,
+	       const struct user_data_expr *expr)
+{
+	struct user_data_place place = { .type = USER_DATA_TYPE_SIGNED, .size = sizeof(int) };
+
+	return locate(target, &place.chain) ?:
+	       user_data_plan__add_preset(plan, target, &place, "errno", expr);
 }
 
 static struct user_data_preset preset = {

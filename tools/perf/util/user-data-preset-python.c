@@ -3,8 +3,9 @@
  * --user-data python: the function that a CPython thread is running.
  *
  * The interpreter's own notions of the current thread state name the holder of
- * the GIL, or nothing in a thread without it. The pthread key behind
- * PyGILState_GetThisThreadState() is right in every thread.
+ * the GIL, or nothing in a thread without it. What is behind
+ * PyGILState_GetThisThreadState() is right in every thread: a pthread key, or
+ * from 3.15 on a thread-local variable.
  */
 #include <errno.h>
 #include <string.h>
@@ -48,6 +49,7 @@ static const struct layout {
 	{ 15, true,   0, { 40, 72, 192, 240, 208, 328, 400, 736 } },
 };
 
+#define FIRST_WITHOUT_KEY	15
 /* Of PY_VERSION_HEX: layouts change until the first release candidate. */
 #define RELEASE_CANDIDATE	0xc
 /* glibc keeps thread-specific data in this many blocks of this many keys. */
@@ -214,6 +216,24 @@ static int find_key(struct user_data_target *target, u64 runtime, const struct l
 		    user_data_target__path(target), "use -p or --delay when it has");
 }
 
+static int find_state(struct user_data_target *target, u64 runtime, const struct layout *layout,
+		      struct user_data_chain *chain)
+{
+	struct user_data_symbol symbol;
+	int err;
+
+	if (layout->minor < FIRST_WITHOUT_KEY)
+		return find_key(target, runtime, layout, chain);
+
+	err = user_data_target__find(target, "_Py_tss_gilstate", &symbol);
+	if (err == -ENOENT)
+		return fail(target, -EINVAL,
+			    "this Python 3.%u is stripped of _Py_tss_gilstate; %s",
+			    layout->minor, "install its debug symbols");
+
+	return err ?: user_data_chain__to_symbol(chain, target, &symbol);
+}
+
 static int add(struct user_data_plan *plan, struct user_data_target *target,
 	       const struct user_data_expr *expr)
 {
@@ -223,7 +243,7 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	int err;
 
 	err = find_layout(target, &runtime, &layout) ?:
-	      find_key(target, runtime, &layout, &name.chain);
+	      find_state(target, runtime, &layout, &name.chain);
 	if (err)
 		return err;
 

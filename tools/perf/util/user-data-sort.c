@@ -91,7 +91,7 @@ struct user_data_row *user_data_row__of_sample(struct perf_sample *sample)
 	for (int i = 0; i < nr_keys; i++)
 		row->cells[i] = (struct user_data_cell){ .state = USER_DATA_STATE_MAX };
 
-	perf_sample__for_each_user_data(sample, store_item, row);
+	perf_sample__walk_user_data(sample, store_item, row);
 
 	for (int i = 0; i < nr_keys; i++) {
 		if (row->cells[i].state == USER_DATA_STATE_MAX)

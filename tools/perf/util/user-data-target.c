@@ -66,8 +66,10 @@ static int cannot_read(struct user_data_target *target, int err)
 		return fail(target, -EACCES, "no permission to read process %d: %s",
 			    target->pid, user_data_access__ptrace_hint());
 
-	return fail(target, -EIO, "cannot read process %d: %s", target->pid,
-		    err == ENOENT || err == ESRCH ? "it is not running a program" : strerror(err));
+	if (err == ENOENT || err == ESRCH)
+		return fail(target, -EIO, "no process %d is running a program", target->pid);
+
+	return fail(target, -EIO, "cannot read process %d: %s", target->pid, strerror(err));
 }
 
 int user_data_target__init(struct user_data_target *target, pid_t pid, const char *file)

@@ -259,7 +259,7 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
  * Call @cb with each value that the user named, be it missing, and with each
  * label or attribute that @sample has.
  */
-void perf_sample__for_each_user_data(struct perf_sample *sample, user_data_item_cb cb, void *arg)
+void perf_sample__walk_user_data(struct perf_sample *sample, user_data_item_cb cb, void *arg)
 {
 	const struct user_data_value *value;
 	struct user_data_value spare;
@@ -271,7 +271,7 @@ void perf_sample__for_each_user_data(struct perf_sample *sample, user_data_item_
 		emit_value(sample, value, cb, arg);
 }
 
-/* Why a name is not among those of perf_sample__for_each_user_data(). */
+/* Why a name is not among those of perf_sample__walk_user_data(). */
 enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
 {
 	const struct user_data_value *value;
@@ -352,7 +352,7 @@ int perf_sample__fprintf_user_data(struct perf_sample *sample, FILE *fp)
 {
 	struct printer p = { .fp = fp };
 
-	perf_sample__for_each_user_data(sample, fprintf_item, &p);
+	perf_sample__walk_user_data(sample, fprintf_item, &p);
 	return p.printed;
 }
 

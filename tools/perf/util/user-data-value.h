@@ -53,7 +53,7 @@ struct user_data_counts {
 /* An item is valid only during the call. */
 typedef void (*user_data_item_cb)(const struct user_data_item *item, void *arg);
 
-void perf_sample__for_each_user_data(struct perf_sample *sample, user_data_item_cb cb, void *arg);
+void perf_sample__walk_user_data(struct perf_sample *sample, user_data_item_cb cb, void *arg);
 enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample);
 int perf_sample__fprintf_user_data(struct perf_sample *sample, FILE *fp);
 

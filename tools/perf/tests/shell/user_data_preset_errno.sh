@@ -2,8 +2,8 @@
 # perf record user data preset: errno
 # SPDX-License-Identifier: GPL-2.0
 
-# shellcheck source=lib/user_data_preset.sh
-. "$(dirname "$0")/lib/user_data_preset.sh"
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
 needs_kernel
 
 for libc in glibc static i386 musl musl-static; do

@@ -2,8 +2,8 @@
 # perf record refuses user data presets that it cannot be sure of (host)
 # SPDX-License-Identifier: GPL-2.0
 
-# shellcheck source=lib/user_data_preset.sh
-. "$(dirname "$0")/lib/user_data_preset.sh"
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
 
 refused 'Python 3.99 is not a known version' --user-data python "$progs/preset-future"
 refused 'PostgreSQL 99 is not a known version' --user-data postgres "$progs/preset-future"

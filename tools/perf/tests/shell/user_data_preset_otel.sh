@@ -2,8 +2,8 @@
 # perf record user data preset: otel
 # SPDX-License-Identifier: GPL-2.0
 
-# shellcheck source=lib/user_data_preset.sh
-. "$(dirname "$0")/lib/user_data_preset.sh"
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
 needs_kernel
 
 ids() {
@@ -36,7 +36,7 @@ done
 # A pipe has the names that were published when its samples were read.
 start_waiting a "$progs/preset-otel-dlopen" tls_v1 "$progs/libotel-desc.so"
 same "pipe" "$(head -n 6 <<<"$expected")" "$("${perf_record[@]}" -q "${faults[@]}" -o - \
-	--user-data otel -p "$pid" -- "${resume[@]}" a "$pid" | marks - | sed -n 1,6p)"
+	--user-data otel -p "$pid" -- "${resume[@]}" a "$pid" | marks_in - | sed -n 1,6p)"
 
 start_waiting a "$progs/preset-otel-dlopen" tls_v9 "$progs/libotel-desc.so"
 refused "'tls_v9' is not a known version" --user-data otel -p "$pid" touch "$tmp/ran"

@@ -2,14 +2,31 @@
 # perf record user data preset: postgres (exclusive)
 # SPDX-License-Identifier: GPL-2.0
 
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
 # shellcheck source=lib/user_data_preset.sh
 . "$(dirname "$0")/lib/user_data_preset.sh"
 needs_kernel
 
 event=user_data_test_$$:tick
+uprobes=/sys/kernel/tracing/uprobe_events
 owner=()
 [ "$(id -u)" != 0 ] || owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
-trap 'perf probe -q -d "$event"; cleanup' EXIT
+trap 'remove_probe; cleanup' EXIT
+
+# perf probe gives up on a function that a program's DWARF leaves out.
+add_probe() {
+	local address offset
+
+	address=0x$(nm -D "$1" | awk '$3 == "clock_timestamp" { print $1 }')
+	offset=$(objdump -F -s --start-address="$address" --stop-address=$((address + 1)) \
+		 -j .text "$1" | sed -n 's/.*file offset: \(0x[0-9a-f]*\).*/\1/p')
+	echo "p:${event/://} $1:$offset" >>$uprobes
+}
+
+remove_probe() {
+	{ echo "-:${event/://}" >>$uprobes; } 2>/dev/null
+}
 
 # Each row is one sample. The long statement leaves its end in the backend's buffer.
 long="select count(clock_timestamp()) from generate_series(1, 30) as secret_password"
@@ -25,7 +42,7 @@ check() {
 	local psql=("$bin/psql" -X -q -h "$dir" -U test -d postgres)
 	local options=(-e "$event" -c 1 --user-data postgres)
 
-	if ! perf probe -q -x "$1" "$event=clock_timestamp"; then
+	if ! add_probe "$1"; then
 		skip "cannot add a uprobe"
 		return
 	fi
@@ -56,7 +73,7 @@ check() {
 	same "$1, attached" "$expected" "$(statements "$data")"
 
 	# Another server on this machine would have to be told apart.
-	if [ "$(readlink /proc/[0-9]*/exe 2>/dev/null | grep '/postgres[^/]*$' | sort -u | wc -l)" != 1 ]; then
+	if readlink /proc/[0-9]*/exe | grep '/postgres[^/]*$' | grep -qvxF "$1"; then
 		options+=(--user-data-exe "$1")
 	fi
 	"${perf_record[@]}" -q -o "$data" "${options[@]}" -a -- "${psql[@]}" -c "$short" >/dev/null
@@ -65,7 +82,7 @@ check() {
 	kill -INT "$server"
 	wait $recorder
 	same "$1, launched" "2${expected#1}" "$(statements "$tmp/launched")"
-	perf probe -q -d "$event"
+	remove_probe
 }
 
 servers=(/usr/lib/postgresql/1[5-8]/bin/postgres)

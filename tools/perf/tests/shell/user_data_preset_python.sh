@@ -2,6 +2,8 @@
 # perf record user data preset: python
 # SPDX-License-Identifier: GPL-2.0
 
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
 # shellcheck source=lib/user_data_preset.sh
 . "$(dirname "$0")/lib/user_data_preset.sh"
 needs_kernel

@@ -56,8 +56,8 @@ same "offset 0 from the thread pointer" 1 "$(marks | grep -c '^first=0x[1-9a-f]'
 
 two=(-e minor-faults:u --user-data request_id --user-data-event minor-faults "$progs/record-types")
 both() {
-	perf script -i "$1" -F event,addr,udata | awk '$2 == "20000000" { $2 = $1; $1 = ""; print }' |
-		sort
+	perf script -i "$1" -F event,addr,udata |
+		awk '$2 == "20000000" { $2 = $1; $1 = ""; print }' | sort
 }
 expected=$' minor-faults:u: request_id=42\n page-faults:u:'
 
@@ -74,7 +74,8 @@ same "two events in a pipe" "$expected" \
 
 # The workload is started before the pipe is opened, and must not write to it.
 same "held workload in a pipe" 3 "$("${perf_record[@]}" -q "${faults[@]}" -o - \
-	--user-data lib_global "$progs/layout-far" 2>/dev/null | marks - | grep -c '^lib_global=0x')"
+	--user-data lib_global "$progs/layout-far" 2>/dev/null |
+	marks_in - | grep -c '^lib_global=0x')"
 
 if [ "$(id -u)" != 0 ] || ! command -v setpriv >/dev/null; then
 	skip "dropping a capability takes root and setpriv"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What a 32-byte field costs 'perf report'. A benchmark to run by hand, not a test.
 
-    python3 user_data_bench.py [SAMPLES]
+    python3 user_data_bench.py [SAMPLES [ROUNDS]]
 
 The samples are spread over 500 functions and 100 threads, each with a value
 of its own. Each command is run in turn with the others, and its least CPU time
@@ -16,7 +16,6 @@ import tempfile
 
 from user_data_file import BASE, STRING, Event, Recording, Value
 
-ROUNDS = 5
 # Sort keys without the field, and keys with it that give as many rows.
 PAIRS = [("sym", "sym"), ("pid", "tag"), ("pid,sym", "tag,sym")]
 CASES = [case for plain, field in PAIRS for case in (("plain", plain), ("field", field))]
@@ -47,6 +46,7 @@ def measure(path, keys):
 
 def main():
     samples = int(sys.argv[1]) if len(sys.argv) > 1 else 1000000
+    rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 15
     pid = os.getpid()
     jit_map = f"/tmp/perf-{pid}.map"
     with tempfile.TemporaryDirectory() as tmp, open(jit_map, "x", encoding="ascii") as symbols:
@@ -55,7 +55,7 @@ def main():
             symbols.flush()
             write(f"{tmp}/plain", Event(), samples, pid)
             write(f"{tmp}/field", Event([32], [Value("tag", STRING, program=True)]), samples, pid)
-            runs = [[measure(f"{tmp}/{name}", keys) for name, keys in CASES] for _ in range(ROUNDS)]
+            runs = [[measure(f"{tmp}/{name}", keys) for name, keys in CASES] for _ in range(rounds)]
             sizes = {name: os.path.getsize(f"{tmp}/{name}") for name, _ in CASES}
         finally:
             os.unlink(jit_map)

@@ -1,9 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 
-# shellcheck source=lib/user_data_record.sh
-. "$(dirname "$0")/lib/user_data_record.sh"
-
 # newer COMMAND: each bin/COMMAND under the prefixes in $PERF_USER_DATA_NEWER, A:B:...
 newer() {
 	local prefix prefixes

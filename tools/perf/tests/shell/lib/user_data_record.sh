@@ -48,7 +48,7 @@ have() {
 	return 1
 }
 
-perf_record=(perf record --no-buildid-cache --no-bpf-event)
+perf_record=(perf record --no-buildid-cache --no-bpf-event --proc-map-timeout 60000)
 # Every page fault; see user_data/mark.h.
 faults=(-e page-faults:u -c 1 -d)
 
@@ -60,9 +60,13 @@ record() {
 	fail "perf record $*"
 }
 
-# The values at each mark in $data
+# marks_in FILE: the values at each mark
+marks_in() {
+	perf script --kallsyms /dev/null -i "$1" -F addr,udata | sed -n 's/^ *20000000 \+//p'
+}
+
 marks() {
-	perf script -i "${1:-$data}" -F addr,udata | sed -n 's/^ *20000000 \+//p'
+	marks_in "$data"
 }
 
 # How often each line of the input is there

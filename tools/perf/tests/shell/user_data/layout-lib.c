@@ -10,13 +10,13 @@
 
 __thread char lib_padding[PADDING];
 __thread void *lib_tls __attribute__((aligned(ALIGN)));
-static __thread void *volatile lib_static_tls = (void *)1;
+static __thread void *lib_static_tls __attribute__((used)) = (void *)1;
 void *lib_global;
 
 void lib_set(struct lib_addresses *addresses)
 {
 	lib_tls = &lib_tls;
-	lib_static_tls = (void *)&lib_static_tls;
+	lib_static_tls = &lib_static_tls;
 	lib_global = &lib_global;
 	*addresses = (struct lib_addresses) { lib_tls, lib_static_tls, lib_global };
 }

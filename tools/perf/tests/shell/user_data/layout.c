@@ -17,7 +17,7 @@
 
 __thread char exe_padding[5] = { 1 };
 __thread void *exe_tls __attribute__((aligned(ALIGN)));
-static __thread void *volatile static_tls = (void *)1;
+static __thread void *static_tls __attribute__((used)) = (void *)1;
 void *exe_global;
 
 static void (*set_lib)(struct lib_addresses *addresses);
@@ -27,7 +27,7 @@ static void *run(void *use_lib)
 	static struct lib_addresses lib;
 
 	exe_tls = &exe_tls;
-	static_tls = (void *)&static_tls;
+	static_tls = &static_tls;
 	exe_global = &exe_global;
 	if (use_lib)
 		set_lib(&lib);

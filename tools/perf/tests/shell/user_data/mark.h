@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 /* The tests count the page faults at this address, and no others. */
-#define MARK_ADDRESS	((volatile char *)0x20000000)
+#define MARK_ADDRESS	((char *)0x20000000)
 
 static inline void mark_init(void)
 {
@@ -20,6 +20,8 @@ static inline void mark(void)
 {
 	madvise((void *)MARK_ADDRESS, 1, MADV_DONTNEED);
 	*MARK_ADDRESS = 1;
+	/* No later store may overtake the sample. */
+	asm volatile("" : : : "memory");
 }
 
 #endif

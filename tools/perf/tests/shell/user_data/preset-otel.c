@@ -9,24 +9,25 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <linux/types.h>
 
 #include "mark.h"
 
 struct header {
-	char		signature[8];
-	uint32_t	version, payload_size;
-	uint64_t	stamp, payload;
+	char	signature[8];
+	__u32	version, payload_size;
+	__u64	stamp, payload;
 };
 
 static struct {
-	uint8_t		trace_id[16], span_id[8], valid, flags;
-	uint16_t	size;
-	uint8_t		attributes[612];
+	__u8	trace_id[16], span_id[8], valid, flags;
+	__u16	size;
+	__u8	attributes[612];
 } record;
 
 /* A protobuf message of fewer than 128 bytes. */
 struct message {
-	uint8_t	size;
+	__u8	size;
 	char	bytes[127];
 };
 
@@ -52,7 +53,7 @@ static void publish(const char *schema, int nr_keys)
 {
 	static const char * const keys[] = { "http.route", "tenant", "late" };
 	static struct message payloads[4];
-	static volatile struct header *header;
+	static struct header *header;
 	struct message none = { }, array = { }, *payload = &payloads[nr_keys];
 
 	for (int i = 0; i < nr_keys; i++)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-static volatile int twin;
+static int twin __attribute__((used));
 
 int get_twin(void)
 {

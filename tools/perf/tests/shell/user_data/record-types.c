@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Variables of many types, and one sample with all of them set. */
-#include <stdint.h>
 #include <string.h>
+#include <linux/types.h>
 
 #include "mark.h"
 
@@ -24,35 +24,41 @@ struct request {
 	unsigned int	flag : 1, level : 5;
 	int		delta : 7;
 	enum { FAILED = -2, DONE } state;
-	uint16_t	grid[3][4];
+	__u16		grid[3][4];
 	struct request	*next;
 };
 
 __thread struct request *current;
-__thread uint64_t request_id;
+__thread __u64 request_id;
 struct request *nothing;
 struct { const char *data; unsigned long len; } view;
 _Atomic int temperature;
-uint8_t digest[3];
+__u8 digest[3];
 char *message;
 int pid;
 
 /* record-twin.c has another. */
-static volatile int twin;
+static int twin __attribute__((used));
 
 #if defined(__x86_64__)
-#define IN(x86, arm64) asm(x86)
+#define FIRST	asm("r12")
+#define SECOND	asm("r13")
+#define THIRD	asm("r14")
 #elif defined(__aarch64__)
-#define IN(x86, arm64) asm(arm64)
+#define FIRST	asm("x20")
+#define SECOND	asm("x21")
+#define THIRD	asm("x22")
 #else
-#define IN(x86, arm64)
+#define FIRST
+#define SECOND
+#define THIRD
 #endif
 
 static void mark_with_registers(char *text)
 {
-	register long one IN("r12", "x20") = 1;
-	register uint64_t wild IN("r13", "x21") = 0x80dead0000000000;
-	register char *pointer IN("r14", "x22") = text;
+	register long one FIRST = 1;
+	register __u64 wild SECOND = 0x80dead0000000000;
+	register char *pointer THIRD = text;
 
 	asm volatile("" : "+r"(one), "+r"(wild), "+r"(pointer) : : "memory");
 	mark();
@@ -61,8 +67,8 @@ static void mark_with_registers(char *text)
 
 int main(void)
 {
+	static __attribute__((used)) short calls;
 	static struct request first, second;
-	static volatile short calls;
 	static char text[32];
 
 	first = (struct request) {
