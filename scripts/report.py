@@ -83,8 +83,8 @@ def main() -> int:
     args = parser.parse_args()
 
     count = dict.fromkeys(('PASS', 'SKIP', 'FAIL'), 0)
-    for name in (args.results / 'expected').read_text().split():
-        path = args.results / name
+    for expected in sorted((args.results / 'expected').iterdir()):
+        path = args.results / expected.name
         results = results_of(args.kunit, path)
         for result in results:
             count[result.status] += 1

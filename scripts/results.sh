@@ -6,17 +6,17 @@
 new_results() {
 	results=$share/results/$1-${work##*/}-$arch-$profile
 	rm -rf "$results"
-	mkdir -p "$results"
+	mkdir -p "$results/expected"
 }
 
 # expect FILE: its absence is a failure
 expect() {
-	echo "$1" >>"$results/expected"
+	touch "$results/expected/$1"
 }
 
-# in_guest TITLE [GUEST_OPTION...] -- SUITE ARGS...: see suites.sh
+# in_guest NAME [GUEST_OPTION...] -- SUITE ARGS...: see suites.sh
 in_guest() {
-	local title=$1 options=() verdict=ok
+	local name=$1 options=() verdict=ok
 
 	shift
 	while [[ $1 != -- ]]; do
@@ -25,15 +25,28 @@ in_guest() {
 	done
 	shift
 
-	say "Running $title in the guest${options:+ (${options[*]})}"
-	guest --name "$1" --timeout "${guest_timeout:-2400}" "${options[@]}" -- \
+	expect "guest-$name.tap"
+	say "Starting a guest for $name"
+	guest --name "$name" --timeout "${guest_timeout:-2400}" "${options[@]}" -- \
 		"$(printf '%q ' "$top/scripts/suites.sh" "$results" "$out" "$@")" || verdict="not ok"
 
-	expect "guest-$1.tap"
 	printf 'TAP version 13\n1..1\n%s 1 finished without a kernel warning\n' "$verdict" \
-		>"$results/guest-$1.tap"
+		>"$results/guest-$name.tap"
+}
+
+# alongside COMMAND...: run it once a core is free; an emulated guest uses one
+alongside() {
+	while (($(jobs -pr | wc -l) >= jobs)); do
+		wait -n || true
+	done
+	# A background job would ignore Ctrl-C.
+	(
+		trap - INT
+		"$@"
+	) </dev/null &
 }
 
 report() {
+	wait
 	python3 "$top/scripts/report.py" --kunit "$tree/tools/testing/kunit/kunit.py" "$@" "$results"
 }

@@ -10,13 +10,14 @@ shift 2
 
 # record FILE COMMAND...
 record() {
-	local file=$1 status=0
+	local file=$1 status=0 start=$SECONDS
 
 	shift
-	echo "$file" >>"$results/expected"
-	echo "  ${file%.*}"
+	# Several guests can work through one list.
+	mkdir "$results/expected/$file" 2>/dev/null || return 0
 	"$@" >"$results/$file" 2>&1 </dev/null || status=$?
 	echo "# exit status $status" >>"$results/$file"
+	echo "  ${file%.*} ($((SECONDS - start)) s)"
 }
 
 kunit_suite() {
@@ -75,6 +76,11 @@ perf_guest() {
 	perf_suites 'user data|Sample parsing' 'unpatched kernel|\(host\)'
 }
 
+# A guest of another architecture has no Python, PostgreSQL or compiler.
+perf_foreign() {
+	perf_suites 'user data.*(layout|by type|preset: (errno|otel|go)|libpfm4|every instr)|Sample parsing'
+}
+
 perf_host() {
 	perf_suites 'user data.*\(host\)'
 }
@@ -104,7 +110,7 @@ no_leaks() {
 stress() {
 	local data
 
-	echo user_data_stress.tap >>"$results/expected"
+	touch "$results/expected/user_data_stress.tap"
 	"$out/selftests/user_data_stress" | tee "$results/user_data_stress.tap" || true
 
 	# These reach the rest of the code: the kinds of memory, and the refusals.

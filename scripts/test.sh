@@ -22,15 +22,19 @@ for prefix in "${prefixes[@]}"; do
 	PERF_USER_DATA_NEWER+=${PERF_USER_DATA_NEWER:+:}$prefix
 done
 
-test_rig() {
+rig_tests() {
 	say "Testing the rig"
-	expect rig.tap
 	RIG_BASE=$base RIG_ARCH=$arch RIG_PROFILE=$profile RIG_STOCK=$stock \
-		python3 "$top/scripts/tests/run.py" >"$results/rig.tap" 2>&1 || true
+		python3 "$top/scripts/tests/run.py" >"$results/rig.tap" 2>&1
+}
+
+test_rig() {
+	expect rig.tap
+	alongside rig_tests
 }
 
 test_kunit() {
-	in_guest kunit -- kunit
+	alongside in_guest kunit -- kunit
 }
 
 test_selftests() {
@@ -40,25 +44,38 @@ test_selftests() {
 		sed 's/.*://' | grep -vx remove_on_exec | xargs)
 
 	if [[ $arch == x86_64 ]]; then
-		in_guest selftests -- selftests "$programs"
-		in_guest selftests --append nofsgsbase -- selftests_nofsgsbase
-		in_guest selftests -- selftest_with_instruction_counter remove_on_exec
+		alongside in_guest selftests -- selftests "$programs"
+		alongside in_guest nofsgsbase --append nofsgsbase -- selftests_nofsgsbase
+		alongside in_guest pmu -- selftest_with_instruction_counter remove_on_exec
 	else
+		# This guest has a thread for each of its CPUs.
 		PERF_NMI_SAMPLES=50000 in_guest selftests -- selftests "$programs"
-		in_guest selftests --append irqchip.gicv3_pseudo_nmi=0 -- selftests_without_nmis
-		in_guest selftests --icount -- selftest_with_instruction_counter remove_on_exec
+		in_guest no-nmis --append irqchip.gicv3_pseudo_nmi=0 -- selftests_without_nmis
+		alongside in_guest pmu --icount -- selftest_with_instruction_counter remove_on_exec
 	fi
+}
+
+perf_on_host() {
+	local verdict=ok
+
+	say "Running perf's tests that need no kernel support"
+	PATH=$out/perf:$PATH "$top/scripts/suites.sh" "$results" "$out" perf_host || verdict="not ok"
+	printf 'TAP version 13\n1..1\n%s 1 found its suites\n' "$verdict" >"$results/host-perf.tap"
 }
 
 test_perf() {
 	export PERF_STOCK=$out/perf-stock/perf PERF_USER_DATA_PROGS=$out/perf-programs
 
 	cd "$tree/tools/perf" || return
-	in_guest perf -- perf_guest
-	if [[ -z $cross ]]; then
-		say "Running perf's tests that need no kernel support"
-		PATH=$out/perf:$PATH "$top/scripts/suites.sh" "$results" "$out" perf_host
+	if [[ -n $cross ]]; then
+		alongside in_guest perf -- perf_foreign
+		return
 	fi
+
+	expect host-perf.tap
+	alongside in_guest perf-1 -- perf_guest
+	alongside perf_on_host
+	alongside in_guest perf-2 -- perf_guest
 }
 
 prepare

@@ -56,9 +56,9 @@ class Guest(Case):
 
 class Report(Case):
     def report(self, **files):
-        (self.scratch / 'expected').write_text(
-            ''.join(f'{name}.tap\n' for name in files))
+        (self.scratch / 'expected').mkdir()
         for name, text in files.items():
+            (self.scratch / 'expected' / f'{name}.tap').touch()
             if text is not None:
                 (self.scratch / f'{name}.tap').write_text(text)
         return run('python3', TOP / 'scripts/report.py', '--kunit',
