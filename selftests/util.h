@@ -20,9 +20,12 @@ void __noreturn __printf(2, 3) leave(int code, const char *fmt, ...);
 #define check(cond) \
 	((cond) ? (void)0 : fail("%s:%d: not true: %s (errno: %m)", __FILE__, __LINE__, #cond))
 
+/* A plain store: an emulator can fault twice for an atomic exchange. */
 static inline void touch(void *addr)
 {
-	__atomic_store_n((char *)addr, 1, __ATOMIC_SEQ_CST);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n((char *)addr, 1, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 /* Anonymous memory that has not been touched. */
