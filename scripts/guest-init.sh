@@ -38,6 +38,12 @@ mount -t 9p -o trans=virtio,cache=loose,msize=512000 share "$(<"$dir/share")"
 # Servers want the loopback interface, but nothing else needs iproute2.
 ip link set lo up 2>/dev/null || true
 
+# Emulated PMU interrupts are slow, and perf would keep lowering their rate.
+if [[ $(uname -m) == aarch64 ]]; then
+	echo 10000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 100 >/proc/sys/kernel/perf_cpu_time_max_percent
+fi
+
 # The ports of guest.py appear one by one, some time after boot.
 for name in stdout stderr status nmi; do
 	until port=$(grep -lsx "$name" /sys/class/virtio-ports/*/name); do

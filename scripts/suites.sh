@@ -20,6 +20,11 @@ record() {
 	echo "  ${file%.*} ($((SECONDS - start)) s)"
 }
 
+# skip PROGRAM REASON: for the kernel's own tests, which would fail instead
+skip() {
+	record "$1.tap" printf 'TAP version 13\n1..1\nok 1 all # SKIP %s\n' "$2"
+}
+
 kunit_suite() {
 	echo 1 >"$1/run"
 	cat "$1/results"
@@ -33,7 +38,11 @@ kunit() {
 
 selftests() {
 	for name in $1; do
-		record "$name.tap" "$out/selftests/$name"
+		if [[ $name == sigtrap_threads && $(uname -m) == aarch64 ]]; then
+			skip "$name" "arm64 does not step over a breakpoint that raises a signal; it runs on x86-64"
+		else
+			record "$name.tap" "$out/selftests/$name"
+		fi
 	done
 }
 
@@ -55,8 +64,7 @@ selftest_with_instruction_counter() {
 	if compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv8_*)' >/dev/null; then
 		selftests "$1"
 	else
-		record "$1.tap" printf 'TAP version 13\n1..1\nok 1 all # SKIP %s\n' \
-			"needs a PMU to count instructions; it runs with ARCH=arm64"
+		skip "$1" "needs a PMU to count instructions; it runs with ARCH=arm64"
 	fi
 }
 

@@ -14,7 +14,7 @@ void use_nmis(struct perf_event_attr *attr)
 	struct perf_event_attr cycles = {
 		.type		= PERF_TYPE_HARDWARE,
 		.config		= PERF_COUNT_HW_CPU_CYCLES,
-		.sample_period	= 100003,
+		.sample_period	= 200003,
 	};
 	const char *path = getenv("PERF_NMI_TRIGGER");
 

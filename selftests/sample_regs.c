@@ -141,6 +141,10 @@ static void sample_child(struct perf_event_attr *attr, const struct plant *plant
 			if (s.user.reg[PLANT_IP] != (unsigned long)ip)
 				continue;
 
+			/* The child was being switched out or in. */
+			if (s.field[0].res.status == PERF_USER_DATA_NO_USER)
+				continue;
+
 			hits++;
 			plant_check(plant, s.user.reg, mask);
 

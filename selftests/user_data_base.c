@@ -342,9 +342,10 @@ TEST_F(abi, pointers_and_lengths)
 
 	run_workload(variant->program, &attr, &self->ring);
 
-	/* A program starts without a thread pointer. */
+	/* A program starts without a thread pointer; on arm32, with a stale one. */
 	ASSERT_TRUE(ring_next(&self->ring, &self->s));
-	EXPECT_EQ(PERF_USER_DATA_NULL, field[0].res.status);
+	if (strcmp(variant->program, "workload_arm32"))
+		EXPECT_EQ(PERF_USER_DATA_NULL, field[0].res.status);
 
 	ring_find(&self->ring, (void *)WORKLOAD_FAULT, &self->s);
 	EXPECT_STREQ(WORKLOAD_TEXT, field[0].data);
