@@ -12,9 +12,9 @@ cd "$(mktemp -d)"
 cp "$(command -v demo-server)" server
 
 echo "Linux $(uname -r). Four threads serve four kinds of request with the same code."
-show perf record --user-data request_id -- ./server >truth
-cat truth
-show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# \(Tip.*)?$'
+# perf remarks on what the small test builds of itself and the kernel leave out.
+show perf record --user-data request_id -- ./server 2>&1 | grep -vE 'libbpf|/proc/schedstat' | tee truth
+show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# (\(|To ).*)?$'
 
 printf '\nrequest_id   profile   true split\n'
 perf report --sort request_id --stdio -q 2>/dev/null | awk '

@@ -9,4 +9,5 @@ build_all
 unlock
 
 say "Booting the patched kernel"
-guest --name demo --timeout 900 -- "$(printf %q "$top/scripts/demo-guest.sh")"
+# On one CPU: emulated ones take turns, and miss their timers while they wait.
+guest --name demo --timeout 900 -- "taskset 1 $(printf %q "$top/scripts/demo-guest.sh")"

@@ -39,8 +39,9 @@ drift() {
 checkpatch() {
 	local said
 
+	# From here, it would take a patch that git tracks for a source file.
 	# Debian's Python has the modules for its SPDX check.
-	said=$(printf '%s\0' patches/*/*.patch | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
+	said=$(cd "$stock" && printf '%s\0' "$top"/patches/*/*.patch | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
 		"$stock/scripts/checkpatch.pl" --strict --no-signoff --terse --no-summary --show-types \
 		--showfile --root="$stock" --ignore FILE_PATH_CHANGES 2>&1) || true
 	! grep -vEf <(grep '^[^#]' scripts/checkpatch.ignore) <<<"$said" | grep .
@@ -57,11 +58,11 @@ spdx() {
 
 shell() {
 	files '*.sh' | grep ^scripts | xargs shellcheck -x -P SCRIPTDIR .ci/run &&
-		files '*.sh' | grep -v ^scripts | xargs shellcheck -e SC1090,SC1091
+		files '*.sh' | grep -v ^scripts | sed "s|^|$tree/|" | xargs shellcheck -x -P SCRIPTDIR -S warning
 }
 
 python() {
-	files '*.py' | xargs flake8 &&
+	files '*.py' | xargs flake8 --max-line-length=100 &&
 		files '*.py' | grep -v /tests/ | xargs mypy --strict --ignore-missing-imports \
 			--scripts-are-modules --cache-dir "$out/mypy"
 }

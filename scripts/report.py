@@ -28,7 +28,7 @@ def tap_skip_reason(text: str, name: str) -> str:
     """From the result line, or else from the last SKIP before it."""
     line = re.search(rf'ok \d+ {re.escape(name)} # SKIP *(.*)', text)
     if line and line[1] not in ('', 'unknown'):
-        return line[1]
+        return str(line[1])
     earlier = re.findall(r'^# +SKIP +(.*)', text[:line.start() if line else 0],
                          re.MULTILINE)
     return earlier[-1] if earlier else ''

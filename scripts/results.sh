@@ -48,5 +48,5 @@ alongside() {
 
 report() {
 	wait
-	python3 "$top/scripts/report.py" --kunit "$tree/tools/testing/kunit/kunit.py" "$@" "$results"
+	python3 "$top/scripts/report.py" --kunit "$tree/tools/testing/kunit/kunit.py" "$results"
 }
