@@ -91,13 +91,13 @@ first_time() {
 }
 
 build_kernel() {
-	step "Building the kernel$(first_time "$kernel_image" 13)" kernel \
+	step "Building the kernel$(first_time "$kernel_image" 20)" kernel \
 		compile_kernel "$tree" "$kernel_out" "$image" headers
 	step "Building the example and the selftests" programs compile_programs
 }
 
 build_stock_kernel() {
-	profile=fast step "Building the unpatched kernel$(first_time "$stock_image" 13)" kernel-stock \
+	profile=fast step "Building the unpatched kernel$(first_time "$stock_image" 20)" kernel-stock \
 		compile_kernel "$stock" "$out/kernel-stock" "$image"
 }
 
