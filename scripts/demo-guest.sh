@@ -12,8 +12,10 @@ cd "$(mktemp -d)"
 cp "$(command -v demo-server)" server
 
 echo "Linux $(uname -r). Four threads serve four kinds of request with the same code."
-# perf remarks on what the small test builds of itself and the kernel leave out.
-show perf record --user-data request_id -- ./server 2>&1 | grep -vE 'libbpf|/proc/schedstat' | tee truth
+# Into a file: with a pipe for its output, perf would record into the pipe.
+show perf record --user-data request_id -- ./server >truth 2>&1 || { cat truth; exit 1; }
+# It remarks on what the small test builds of itself and the kernel leave out.
+grep -vE 'libbpf|/proc/schedstat' truth
 show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# (\(|To ).*)?$'
 
 printf '\nrequest_id   profile   true split\n'
