@@ -12,9 +12,9 @@ chmod a+rwx .
 row() {
 	local size
 
-	perf record -q -e cpu-clock -F 499 --no-buildid --no-bpf-event --user-data "$@" >/dev/null
-	size=$(perf report -D 2>/dev/null | sed -n 's/.*\[\(0x[0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1/p' | tail -n1)
-	perf script -F udata | awk -v name="$1" -v size=$((size)) '
+	perf record -q -o data -e cpu-clock -F 499 --no-buildid --no-bpf-event --user-data "$@" >/dev/null
+	size=$(perf report -i data -D 2>/dev/null | sed -n 's/.*\[\(0x[0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1/p' | tail -n1)
+	perf script -i data -F udata | awk -v name="$1" -v size=$((size)) '
 		{ missing[substr($1, index($1, "=") + 1)]++ }
 		END {
 			printf "%-10s %8d %8d %7.2f%% %7.2f%%\n", name, NR, size,
@@ -27,7 +27,8 @@ printf '%-10s %8s %8s %8s %8s\n' "# preset" samples bytes FAULT NULL
 postgres=$(compgen -G '/usr/lib/postgresql/*/bin/postgres' | tail -n1)
 nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
 "${nobody[@]}" "${postgres%/*}/initdb" -D db --no-sync --locale=C -A trust >/dev/null
-row postgres --user-data-exe "$postgres" -- "${nobody[@]}" "$postgres" --single -D db -F postgres <<-'SQL'
+row postgres --user-data-exe "$postgres" -- "${nobody[@]}" "$postgres" --single -D db -F \
+	-c log_checkpoints=off postgres <<-'SQL'
 	create table t as select i, md5(i::text) note from generate_series(1, 100000) i
 	select count(*) from t where note ~ '[a-f]{6}'
 	select i from t order by note limit 10

@@ -18,9 +18,13 @@ show perf record --user-data request_id -- ./server >truth 2>&1 || { cat truth; 
 grep -vE 'libbpf|/proc/schedstat' truth
 show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# (\(|To ).*)?$'
 
-printf '\nrequest_id   profile   true split\n'
+printf '\nShares of the time in requests:\nrequest_id   profile   true split\n'
 perf report --sort request_id --stdio -q 2>/dev/null | awk '
 	NR == FNR { if ($1 == "request") truth[$2] = $4; next }
-	$2 in truth { printf "%10s  %8s  %11s\n", $2, $1, truth[$2]; rows++ }
-	END { if (rows != length(truth)) { print "error: a request is missing"; exit 1 } }
+	$2 in truth { id[++rows] = $2; share[rows] = $1 + 0; total += $1 }
+	END {
+		for (i = 1; i <= rows; i++)
+			printf "%10s  %7.2f%%  %11s\n", id[i], 100 * share[i] / total, truth[id[i]]
+		if (!rows || rows != length(truth)) { print "error: a request is missing"; exit 1 }
+	}
 ' truth -

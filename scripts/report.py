@@ -31,7 +31,7 @@ def tap_skip_reason(text: str, name: str) -> str:
         return str(line[1])
     earlier = re.findall(r'^# +SKIP +(.*)', text[:line.start() if line else 0],
                          re.MULTILINE)
-    return earlier[-1] if earlier else ''
+    return str(earlier[-1]) if earlier else ''
 
 
 def tap_results(kunit: Path, path: Path, text: str) -> Iterator[Result]:

@@ -125,6 +125,8 @@ static void open_slot(struct slot *slot)
 
 	if (slot == slots) {
 		use_nmis(&attr);
+		/* The x86 frame pointer unwinder can warn about a trace from there. */
+		attr.exclude_callchain_kernel = 1;
 		cpu = 0;
 	} else if (!pick(4)) {
 		attr.config = PERF_COUNT_SW_CPU_CLOCK;
