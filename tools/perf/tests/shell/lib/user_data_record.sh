@@ -108,7 +108,7 @@ start_waiting() {
 # shellcheck disable=SC2016,SC2034
 resume=(sh -c 'trap "" TERM; while [ "$1" ]; do
 	echo >"$0/$1.in"
-	while [ -e "/proc/$2/exe" ]; do sleep 0.1; done
+	while grep -qs . "/proc/$2/cmdline"; do sleep 0.1; done
 	shift 2
 done' "$tmp")
 
