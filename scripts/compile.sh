@@ -11,6 +11,7 @@ source "$top/scripts/source.sh"
 perf_options=(
 	BUILD_BPF_SKEL=0 NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JEVENTS=1 NO_JVMTI=1
 	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1
+	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
 	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3 prefix=/usr/local
 )
 # For the builds that only read and write perf.data.
