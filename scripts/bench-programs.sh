@@ -35,4 +35,4 @@ row postgres --user-data-exe "$postgres" -- "${nobody[@]}" "$postgres" --single 
 SQL
 
 row python -- /usr/bin/python3 -m tokenize "$(compgen -G '/usr/lib/python3*/argparse.py' | tail -n1)"
-row go -- "$gofmt" -l "$(go env GOROOT)/src/go/types/"
+row go -- "$gofmt" -l "$(go env GOROOT)/src/go/types/"*.go
