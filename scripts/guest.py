@@ -32,10 +32,12 @@ EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
 # patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
 EMULATORS = {'x86_64': 'tcg,thread=single', 'arm64': 'tcg'}
 CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
+# ACPI's interrupt routing takes minutes on a debug kernel, and virtio has MSI.
 BOOT_OPTIONS = ('ro root=root rootfstype=9p '
                 'rootflags=trans=virtio,cache=loose,msize=512000 '
                 'panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1 '
                 'hung_task_panic=1 kunit.autorun=0 no_timer_check '
+                'hugepagesz=1G hugepages=1 pci=noacpi '
                 'irqchip.gicv3_pseudo_nmi=1')
 READ_ONLY = ',readonly=on,multidevs=remap'
 KERNEL_TROUBLE = re.compile(
@@ -87,7 +89,7 @@ def qemu_command(run: Path, args: argparse.Namespace,
     # The kernel puts a parameter that it does not know in init's environment.
     init = f'init={"" if args.sysroot else run}/init run={run}'
     command = MACHINES[args.arch] + [
-        '-nodefaults', '-display', 'none', '-no-reboot', '-m', '2G',
+        '-nodefaults', '-display', 'none', '-no-reboot', '-m', '3G',
         '-accel', EMULATORS[args.arch] if accel == 'tcg' else accel,
         '-cpu', 'max' if accel == 'kvm' else EMULATED_CPUS[args.arch],
         '-kernel', args.kernel,

@@ -323,4 +323,19 @@ TEST_F(hugetlb, page)
 	EXPECT_OK(STRING_AT(mem + (1 << 20), 8), "huge");
 }
 
+/* The timeout is for an emulator to clear the page. */
+TEST_F_TIMEOUT(hugetlb, gigantic_page, 300)
+{
+	const long offset = (700 << 20) + 12345;
+	char *mem = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_HUGE_1GB, -1, 0);
+
+	if (mem == MAP_FAILED)
+		SKIP(return, "needs a free 1 GiB page: boot with hugepagesz=1G hugepages=1");
+
+	EXPECT_FAULT(STRING_AT(mem + offset, 16), "");
+	strcpy(mem + offset, "gigantic");
+	EXPECT_OK(STRING_AT(mem + offset, 16), "gigantic");
+}
+
 TEST_HARNESS_MAIN

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "churn.h"
@@ -18,9 +19,12 @@
 #include "ring.h"
 #include "util.h"
 
-#define RINGS		8
-/* An event is replaced after this many samples. */
+#define RINGS		32
+/* An event is replaced after this many samples, or seconds. */
 #define RING_SAMPLES	2000
+#define RING_SECONDS	15
+/* Tried in one go, while the rings fill up and no NMIs are raised. */
+#define ATTR_BATCH	32
 
 static struct slot {
 	struct ring	ring;
@@ -168,7 +172,7 @@ static void drain(struct slot *slot)
 		nmi_samples += slot == slots;
 	}
 
-	if (slot->samples == RING_SAMPLES || seconds() > slot->opened + 3) {
+	if (slot->samples == RING_SAMPLES || seconds() > slot->opened + RING_SECONDS) {
 		ring_close(&slot->ring);
 		open_slot(slot);
 	}
@@ -194,6 +198,8 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < CHURN_WORKERS; i++)
 		workers[i] = churn_start(random());
+	/* Keep up with them: a sample that does not fit its ring is not checked. */
+	check(!setpriority(PRIO_PROCESS, 0, -5));
 	for (int i = 0; i < RINGS; i++)
 		open_slot(&slots[i]);
 
@@ -203,7 +209,7 @@ int main(int argc, char **argv)
 			drain(&slots[i]);
 
 		/* Spread the attrs over the run. */
-		while (attrs < want_attrs && attrs * want_samples <= samples * want_attrs)
+		for (int i = 0; i < ATTR_BATCH && attrs * want_samples <= samples * want_attrs; i++)
 			try_random_attr();
 
 		if (waitpid(-1, NULL, WNOHANG))
