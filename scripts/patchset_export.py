@@ -31,11 +31,11 @@ class WritableSeries(Series):
         """Put the plain files into the patches that add them."""
         with self.applied_to(stock) as patched:
             stale = self.stale(patched)
-        if not stale:
-            print('The patches are up to date')
-            return
 
+        # Go on if none is: a shared patch may have changed the diffstat.
         with self.copy_of(stock) as repo:
+            # Or the hunks would be headed by labels, not by their functions.
+            mirror(stock / '.gitattributes', repo / '.gitattributes')
             git(repo, 'init')
             git(repo, 'config', 'user.name', 'refresh')
             git(repo, 'config', 'user.email', 'refresh@localhost')

@@ -93,6 +93,16 @@ class Trees(Case):
         self.assertIn('/* edited */',
                       (self.tree / 'kernel/events/user_data.c').read_text())
 
+    def test_refresh_renews_the_diffstat_even_if_no_patch_is_stale(self):
+        clone = self.scratch / 'clone'
+        shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns('.git'))
+        cover = clone / 'patches' / BASE / '0000-cover-letter.txt'
+        cover.write_text(cover.read_text().replace('files changed', 'stale'))
+
+        self.assertWorks(run('python3', clone / 'scripts/series.py',
+                             '--base', BASE, 'refresh', self.tree))
+        self.assertIn('files changed', cover.read_text())
+
     def test_broken_download_leaves_nothing_behind(self):
         build, tarball = self.scratch / 'build', self.scratch / 'linux.tar.gz'
         run('tar', '-czf', tarball, '-C', self.scratch, self.tree.name)
