@@ -83,12 +83,21 @@ if [ "$(id -u)" != 0 ] || ! command -v setpriv >/dev/null; then
 fi
 
 start_waiting a "$progs/layout-gd" wait
-perf_record=(setpriv --bounding-set=-sys_ptrace --inh-caps=-sys_ptrace "${perf_record[@]}")
+no_ptrace=(setpriv --bounding-set=-sys_ptrace --inh-caps=-sys_ptrace)
+perf_record=("${no_ptrace[@]}" "${perf_record[@]}")
 refused CAP_SYS_PTRACE --user-data '+0(%sp)' -a touch "$tmp/ran"
 refused CAP_SYS_PTRACE --user-data '+0(%sp)' -p "$pid" touch "$tmp/ran"
 refused CAP_SYS_PTRACE --user-data lib_tls -p "$pid" touch "$tmp/ran"
 
-record --user-data exe_tls --user-data-exe "$progs/layout-gd" -a -- "${resume[@]}" a "$pid"
-same "a window without CAP_SYS_PTRACE" "$(cut -d' ' -f1 "$tmp/a.out")" "$(marks)"
+window=(--user-data exe_tls --user-data-exe "$progs/layout-gd" -a)
+record "${window[@]}" -- "$progs/layout-gd"
+same "a window without CAP_SYS_PTRACE" "$(cut -d' ' -f1 "$tmp/out")" "$(marks)"
+
+# Older kernels do not let CAP_PERFMON see what a process has mapped already.
+value='&'
+"${no_ptrace[@]}" grep -qs . "/proc/$pid/maps" || value='=[other program]'
+record "${window[@]}" -- "${resume[@]}" a "$pid"
+same "the same, in a running process" "$(cut -d' ' -f1 "$tmp/a.out" | sed "s/=.*/$value/")" \
+	"$(marks)"
 
 finish
