@@ -2,9 +2,23 @@
 """make apply and make patches, on a tree of just the files that matter."""
 
 import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
 
 from rig import BASE, STOCK, TOP, Case, make, run
 from patchset import Series, mirror, plain_path
+
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+@cache
+def refreshed():
+    """Drift is for 'make lint' to report: an edit must not fail these tests."""
+    top = Path(SCRATCH.name, 'top')
+    shutil.copytree(TOP, top, ignore=shutil.ignore_patterns('.git'))
+    run('python3', top / 'scripts/series.py', '--base', BASE, 'refresh', STOCK).check_returncode()
+    return top
 
 
 class Trees(Case):
@@ -29,15 +43,15 @@ class Trees(Case):
         return {path: path.read_bytes() for path in self.tree.rglob('*')
                 if path.is_file() and '.git' not in path.parts}
 
-    def apply(self, top=TOP):
-        return make('apply', f'KERNEL_SRC={self.tree}', top=top)
+    def apply(self, top=None):
+        return make('apply', f'KERNEL_SRC={self.tree}', top=top or refreshed())
 
     def assertPatched(self):
         for name in self.series.added:
             self.assertEqual((self.tree / name).read_bytes(),
                              plain_path(name).read_bytes())
 
-    def assertUntouched(self, cause, top=TOP):
+    def assertUntouched(self, cause, top=None):
         before = self.contents()
         self.assertRefused(self.apply(top), cause)
         self.assertEqual(self.contents(), before)
