@@ -12,12 +12,20 @@ from patchset import Series, mirror, plain_path
 SCRATCH = tempfile.TemporaryDirectory()
 
 
+def clone_into(directory):
+    return shutil.copytree(TOP, Path(directory, 'clone'),
+                           ignore=shutil.ignore_patterns('.git'))
+
+
+def refresh(top, tree):
+    return run('python3', top / 'scripts/series.py', '--base', BASE, 'refresh', tree)
+
+
 @cache
 def refreshed():
     """Drift is for 'make lint' to report: an edit must not fail these tests."""
-    top = Path(SCRATCH.name, 'top')
-    shutil.copytree(TOP, top, ignore=shutil.ignore_patterns('.git'))
-    run('python3', top / 'scripts/series.py', '--base', BASE, 'refresh', STOCK).check_returncode()
+    top = clone_into(SCRATCH.name)
+    refresh(top, STOCK).check_returncode()
     return top
 
 
@@ -95,26 +103,22 @@ class Trees(Case):
         self.assertWorks(self.apply())
 
     def test_edit_is_drift_until_the_patches_are_refreshed(self):
-        clone = self.scratch / 'clone'
-        shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns('.git'))
+        clone = clone_into(self.scratch)
         with (clone / 'kernel/events/user_data.c').open('a') as source:
             source.write('/* edited */\n')
         self.assertUntouched('make patches', clone)
 
-        self.assertWorks(run('python3', clone / 'scripts/series.py',
-                             '--base', BASE, 'refresh', self.tree))
+        self.assertWorks(refresh(clone, self.tree))
         self.assertWorks(self.apply(clone))
         self.assertIn('/* edited */',
                       (self.tree / 'kernel/events/user_data.c').read_text())
 
     def test_refresh_renews_the_diffstat_even_if_no_patch_is_stale(self):
-        clone = self.scratch / 'clone'
-        shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns('.git'))
+        clone = clone_into(self.scratch)
         cover = clone / 'patches' / BASE / '0000-cover-letter.txt'
         cover.write_text(cover.read_text().replace('files changed', 'stale'))
 
-        self.assertWorks(run('python3', clone / 'scripts/series.py',
-                             '--base', BASE, 'refresh', self.tree))
+        self.assertWorks(refresh(clone, self.tree))
         self.assertIn('files changed', cover.read_text())
 
     def test_broken_download_leaves_nothing_behind(self):
