@@ -41,15 +41,28 @@ make_in() {
 	return "$status"
 }
 
+# start_config SOURCE OUT: what the profile's fragments are merged into
+start_config() {
+	if [[ $profile != distro* ]]; then
+		make -C "$1" O="$2" "${for_arch[@]}" tinyconfig
+		return
+	fi
+
+	[[ -f $2/debian.config ]] || (debian_config "$2/debian.config")
+	cp "$2/debian.config" "$2/.config"
+	make -C "$1" O="$2" "${for_arch[@]}" mod2noconfig
+}
+
 # configure_kernel SOURCE OUT
 configure_kernel() {
-	local wanted lost fragments=("$top"/scripts/config/{common,"$arch","$profile"}.config)
+	local wanted lost fragments=("$top"/scripts/config/{guest,"guest-$arch","${profile%-rt}"}.config)
 
+	[[ $profile == distro* ]] || fragments+=("$top"/scripts/config/tiny{,"-$arch"}.config)
 	wanted=$(grep -hE '^(# )?CONFIG_' "${fragments[@]}")
 	[[ -f $2/.config && $(cat "$2/wanted.config" 2>/dev/null) == "$wanted" ]] && return
 
 	rm -f "$2/wanted.config"
-	make -C "$1" O="$2" "${for_arch[@]}" tinyconfig
+	start_config "$1" "$2"
 	(cd "$2" && "$1/scripts/kconfig/merge_config.sh" -m .config <(echo "$wanted"))
 	make -C "$1" O="$2" "${for_arch[@]}" olddefconfig
 	if [[ $1 != "$stock" ]] && lost=$(grep ^CONFIG_ <<<"$wanted" | grep -vxFf "$2/.config"); then
@@ -62,7 +75,7 @@ configure_kernel() {
 compile_kernel() {
 	configure_kernel "$1" "$2"
 	# With CONFIG_GCOV_KERNEL, only the files that the series adds are profiled.
-	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_attr,_page}.o=y "${@:3}"
+	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_access,_attr,_page}.o=y "${@:3}"
 }
 
 # compile_perf SOURCE OUT OPTIONS...

@@ -11,6 +11,11 @@ private_apt() {
 		-o Debug::NoLocking=1 -o Acquire::Retries=3 "${apt_options[@]}" "$@"
 }
 
+# use_architecture NAME: from now on, packages for that one, as if none were installed
+use_architecture() {
+	apt_options+=(-o APT::Architecture="$1" -o APT::Architectures="$1" -o Dir::State::status=/dev/null)
+}
+
 # use_suite SUITE: from now on, that suite of the machine's own Debian mirror
 use_suite() {
 	local mirror
@@ -23,8 +28,35 @@ use_suite() {
 	mkdir -p apt/parts
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror%%$'\n'*} $1 main" \
 		>apt/sources.list
-	apt_options=(-o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts="$PWD/apt/parts")
+	apt_options+=(-o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts="$PWD/apt/parts")
 	private_apt --error-on=any update
+}
+
+# download_for_base PACKAGE: one of Debian's kernel packages, from whichever suite has it
+download_for_base() {
+	private_apt update
+	private_apt --print-uris download "$1" >/dev/null 2>&1 || use_suite trixie-backports
+	private_apt download "$1"
+}
+
+# debian_config FILE: Debian's kernel configuration for $base, $arch and $profile
+debian_config() {
+	local name=${arch/x86_64/amd64} pattern
+
+	command -v apt-get >/dev/null || die "PROFILE=$profile needs Debian's apt, for its configuration"
+	rm -rf "$1.partial"
+	mkdir -p "$1.partial"
+	cd "$1.partial" || return
+
+	use_architecture "$name"
+	download_for_base "linux-config-$base"
+	dpkg-deb -x linux-config-*.deb .
+
+	# Real time is a feature set in 6.12's names, and a flavour in later ones.
+	[[ $profile == *-rt ]] && pattern="_rt[-_]$name" || pattern=none_$name
+	xz -dc "$(find usr/src -name "config.$name*$pattern.xz")" >config
+	mv config "$1"
+	rm -rf "$1.partial"
 }
 
 sysroot_packages=(
@@ -40,7 +72,7 @@ unpack_sysroot() {
 	cd "$sysroot.partial" || return
 	ln -s usr/{bin,lib,sbin} root
 
-	apt_options=(-o APT::Architecture="$arch" -o APT::Architectures="$arch" -o Dir::State::status=/dev/null)
+	use_architecture "$arch"
 	private_apt update
 	private_apt install --download-only -y --no-install-recommends "${sysroot_packages[@]}"
 	for deb in apt/cache/archives/*.deb; do

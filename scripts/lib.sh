@@ -49,7 +49,8 @@ x86_64 | x86-64 | amd64 | x86) arch=x86_64 image=bzImage boot=arch/x86/boot cros
 arm64 | aarch64) arch=arm64 image=Image boot=arch/arm64/boot cross=aarch64-linux-gnu- ;;
 *) die "ARCH=$arch is not supported; use x86_64 or arm64" ;;
 esac
-[[ $profile == fast || $profile == debug ]] || die "PROFILE=$profile is unknown; use fast or debug"
+[[ $profile =~ ^(fast|debug|distro|distro-rt)$ ]] ||
+	die "PROFILE=$profile is unknown; use fast, debug, distro or distro-rt"
 [[ $build_dir != *[[:space:]:,]* ]] ||
 	die "the kernel cannot be built under '$build_dir': set BUILD_DIR to a path without spaces, colons or commas"
 

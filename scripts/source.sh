@@ -10,9 +10,7 @@ source "$top/scripts/debian.sh"
 unpack_debian() {
 	local package=linux-source-$base
 
-	private_apt update
-	private_apt --print-uris download "$package" >/dev/null 2>&1 || use_suite trixie-backports
-	private_apt download "$package"
+	download_for_base "$package"
 	dpkg-deb --fsys-tarfile linux-source-*.deb |
 		tar -xO "./usr/src/$package.tar.xz" |
 		xz -d -T0 | tar -x --no-same-owner --strip-components=1 -C linux

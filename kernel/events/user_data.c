@@ -4,17 +4,22 @@
  * lead to into a sample.
  *
  * All of this runs wherever the sample is taken, NMIs included, so it must not
- * allocate, lock or page in. The space is reserved already and is filled
- * exactly, whatever can or cannot be read.
+ * allocate, lock or page in. Nor may it retry until some state is consistent:
+ * the writer can be the code that it has interrupted. The space is reserved
+ * already and is filled exactly, whatever can or cannot be read.
  */
 
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/perf_event.h>
 #include <linux/sched/coredump.h>
 #include <linux/string.h>
+#include <linux/trace_events.h>
 #include <linux/uaccess.h>
 
 #include <asm/tlb.h>
+
+#include <trace/events/sched.h>
 
 #include "internal.h"
 #include "user_data.h"
@@ -78,6 +83,19 @@ static __always_inline bool may_read(struct reader *r, unsigned long addr)
 
 	r->page = PHYS_PFN(addr);
 	return true;
+}
+
+/*
+ * may_read() can be mispredicted. __get_user() has a barrier or a mask of its
+ * own for that, but a raw copy has none on x86.
+ */
+static __always_inline const void __user *copy_source(unsigned long addr)
+{
+	if (can_do_masked_user_access())
+		return mask_user_address((const void __user *)addr);
+
+	barrier_nospec();
+	return (const void __user *)addr;
 }
 
 /* Read a pointer or a length, which may straddle two pages. */
@@ -163,8 +181,7 @@ output_bytes(struct perf_output_handle *handle, struct reader *r,
 
 		n = min3(p->len - p->copied, handle->size,
 			 PAGE_SIZE - offset_in_page(addr));
-		if (unlikely(__copy_from_user_inatomic(handle->addr,
-						       (void __user *)addr, n)))
+		if (unlikely(__copy_from_user_inatomic(handle->addr, copy_source(addr), n)))
 			return PERF_USER_DATA_FAULT;
 
 		if (field->format == PERF_USER_DATA_STRING) {
@@ -224,6 +241,21 @@ void perf_user_data_output_field(struct perf_output_handle *handle,
 }
 #endif
 
+/* These fire once the next task is chosen, but before anything is switched. */
+static noinline bool precedes_switch(struct perf_event *event)
+{
+	if (event->attr.type == PERF_TYPE_SOFTWARE)
+		return event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		       event->attr.config == PERF_COUNT_SW_CGROUP_SWITCHES;
+
+#ifdef CONFIG_EVENT_TRACING
+	if (event->tp_event && (event->tp_event->flags & TRACE_EVENT_FL_TRACEPOINT))
+		return event->tp_event->tp == &__tracepoint_sched_switch;
+#endif
+
+	return false;
+}
+
 /* Do the user registers and the mm at hand both belong to @event's subject? */
 static bool has_user_context(struct perf_event *event)
 {
@@ -245,11 +277,11 @@ static bool has_user_context(struct perf_event *event)
 		return false;
 
 	/*
-	 * The next task's thread pointer is loaded before it becomes current.
-	 * Only an NMI can land in between; the sched_switch tracepoint also
-	 * finds !task_curr(), but comes before anything has been switched.
+	 * The next task's mm and thread pointer are loaded before it becomes
+	 * current. An NMI, a kprobe, a breakpoint or a tracepoint can land in
+	 * between.
 	 */
-	if (in_nmi() && !task_curr(current))
+	if (unlikely(!task_curr(current)) && !precedes_switch(event))
 		return false;
 
 	/* Another mm is loaded, as it is while kernel text is patched. */
@@ -261,11 +293,14 @@ static int sample_status(struct perf_event *event)
 	if (!has_user_context(event))
 		return PERF_USER_DATA_NO_USER;
 
-	if (!(event->event_caps & PERF_EV_CAP_READ_NONDUMPABLE) &&
-	    task_exec_state_get_dumpable(current) != TASK_DUMPABLE_OWNER)
-		return PERF_USER_DATA_DENIED;
+	if (event->user_data_access == PERF_USER_DATA_ALWAYS)
+		return PERF_USER_DATA_OK;
 
-	return PERF_USER_DATA_OK;
+	if (event->user_data_access == PERF_USER_DATA_IF_DUMPABLE &&
+	    task_exec_state_get_dumpable(current) == TASK_DUMPABLE_OWNER)
+		return PERF_USER_DATA_OK;
+
+	return PERF_USER_DATA_DENIED;
 }
 
 static int read_base(const struct reader *r,
@@ -301,9 +336,11 @@ void perf_user_data_output(struct perf_output_handle *handle,
 {
 	struct reader r = READER_INIT(arch_perf_user_data_addr32());
 	int access = sample_status(event);
+	unsigned long state;
 
 	guard(irqsave)();
 	pagefault_disable();
+	state = arch_perf_user_data_begin();
 
 	for_each_user_data_field(field, &event->attr) {
 		unsigned long base = 0;
@@ -312,5 +349,6 @@ void perf_user_data_output(struct perf_output_handle *handle,
 		output_field(handle, &r, field, status, base);
 	}
 
+	arch_perf_user_data_end(state);
 	pagefault_enable();
 }

@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: what may be asked for, and by whom.
+ * PERF_SAMPLE_USER_DATA: what may be asked for.
  */
 
 #include <linux/build_bug.h>
-#include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <linux/ptrace.h>
 #include <linux/string.h>
-#include <linux/user_namespace.h>
 
 #include "user_data.h"
-
-/* How far from the thread pointer, either way, a window may reach. */
-#define USER_DATA_WINDOW	4096
 
 static_assert(sizeof(struct perf_user_data_field) == 48);
 static_assert(sizeof(struct perf_user_data_result) == 16);
@@ -101,61 +95,4 @@ u16 perf_user_data_size(const struct perf_event_attr *attr)
 	}
 
 	return size;
-}
-
-/*
- * A window onto the memory around the thread pointer exposes about as much as
- * PERF_SAMPLE_STACK_USER does around the stack pointer. Any other request can
- * be aimed at any address.
- */
-bool perf_user_data_is_window(const struct perf_event_attr *attr)
-{
-	for_each_user_data_field(field, attr) {
-		if (field->base != PERF_USER_DATA_BASE_TLS || field->nr_loads)
-			return false;
-
-		if (field->offset < -USER_DATA_WINDOW ||
-		    field->offset > USER_DATA_WINDOW - field->size)
-			return false;
-	}
-
-	return true;
-}
-
-/* For a right that is noted if held: an opener without it is no offender. */
-static bool opener_has(int cap)
-{
-	return ns_capable_noaudit(&init_user_ns, cap);
-}
-
-/**
- * perf_user_data_allow - check and record the rights of an event's opener
- * @event: an event with %PERF_SAMPLE_USER_DATA that is not installed yet
- * @task: its task, with exec_update_lock held; %NULL for a CPU or cgroup event
- *
- * The event outlives this check: its task can stop being dumpable, and a CPU
- * event meets tasks of all kinds. Whether it may read those is kept in
- * event_caps, which inherited events copy.
- *
- * Return: 0, or -EACCES.
- */
-int perf_user_data_allow(struct perf_event *event, struct task_struct *task)
-{
-	bool any_task = opener_has(CAP_SYS_PTRACE);
-
-	if (perf_user_data_is_window(&event->attr)) {
-		any_task = any_task || opener_has(CAP_PERFMON) ||
-			   opener_has(CAP_SYS_ADMIN);
-	} else if (task) {
-		/* As for process_vm_readv(). */
-		if (!ptrace_may_access(task, PTRACE_MODE_ATTACH_REALCREDS))
-			return -EACCES;
-	} else if (!capable(CAP_SYS_PTRACE)) {
-		return -EACCES;
-	}
-
-	if (any_task)
-		event->event_caps |= PERF_EV_CAP_READ_NONDUMPABLE;
-
-	return 0;
 }

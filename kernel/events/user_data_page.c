@@ -11,14 +11,15 @@
 
 #include <linux/memremap.h>
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/perf_event.h>
 #include <linux/pgtable.h>
 #include <linux/set_memory.h>
 
 #include "user_data.h"
 
-/* A page table can then be read without mapping it. */
-static_assert(!IS_ENABLED(CONFIG_HIGHPTE));
+/* A page table then needs no mapping, and an entry is read with one load. */
+static_assert(IS_ENABLED(CONFIG_64BIT));
 
 static noinline bool pfn_is_plain_memory(unsigned long pfn)
 {
@@ -85,6 +86,7 @@ bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long add
 	if (addr >= TASK_SIZE_MAX)
 		return false;
 
+	addr = array_index_nospec(addr, TASK_SIZE_MAX);
 	if (addr >> PMD_SHIFT == last->index)
 		goto pte;
 
@@ -114,5 +116,9 @@ bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long add
 	last->pmd = pmd;
 	last->index = addr >> PMD_SHIFT;
 pte:
-	return pte_ok(ptep_get_lockless(pte_offset_kernel(&last->pmd, addr)));
+	/*
+	 * Not ptep_get_lockless(): on arm64 it reads a whole contiguous range,
+	 * whose writer this sample may have interrupted, for bits of no use here.
+	 */
+	return pte_ok(READ_ONCE(*pte_offset_kernel(&last->pmd, addr)));
 }

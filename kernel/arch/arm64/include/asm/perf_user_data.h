@@ -7,7 +7,10 @@
 #include <linux/perf_event.h>
 #include <linux/sched.h>
 
+#include <asm/cpufeature.h>
 #include <asm/sysreg.h>
+
+#define SYS_PSTATE_TCO	sys_reg(3, 3, 4, 2, 7)
 
 static inline bool arch_perf_user_data_has_reg(u8 reg)
 {
@@ -26,6 +29,29 @@ static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
 		return (u32)current->thread.uw.tp_value;
 
 	return read_sysreg(tpidr_el0);
+}
+
+/*
+ * Override MTE's tag checks. Keeping the pointer's tag would not do: a string
+ * is copied past its end, and a pointer can be stale. In asynchronous mode such
+ * a mismatch does not fail the read, but sends the task a SIGSEGV.
+ */
+static inline unsigned long arch_perf_user_data_begin(void)
+{
+	unsigned long tco;
+
+	if (!system_supports_mte())
+		return 0;
+
+	tco = read_sysreg_s(SYS_PSTATE_TCO);
+	asm volatile(SET_PSTATE_TCO(1) : : : "memory");
+	return tco;
+}
+
+static inline void arch_perf_user_data_end(unsigned long tco)
+{
+	if (system_supports_mte() && !tco)
+		asm volatile(SET_PSTATE_TCO(0) : : : "memory");
 }
 
 #endif /* __ASM_PERF_USER_DATA_H */

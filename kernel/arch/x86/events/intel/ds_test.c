@@ -228,7 +228,7 @@ static void sample_record(struct pebs_test *t, struct perf_event_attr *attr, uns
 	event = perf_event_create_kernel_counter(attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(t->test, event);
 	event->attr.sample_regs_intr = regs_intr;
-	event->event_caps |= PERF_EV_CAP_READ_NONDUMPABLE;
+	event->user_data_access = PERF_USER_DATA_ALWAYS;
 	if (attr->sample_type & PERF_SAMPLE_DATA_SRC)
 		event->hw.flags |= PERF_X86_EVENT_PEBS_LDLAT;
 

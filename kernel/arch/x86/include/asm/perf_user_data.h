@@ -36,4 +36,13 @@ static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
 	return x86_fsbase_read_cpu();
 }
 
+static inline unsigned long arch_perf_user_data_begin(void)
+{
+	return 0;
+}
+
+static inline void arch_perf_user_data_end(unsigned long state)
+{
+}
+
 #endif /* _ASM_X86_PERF_USER_DATA_H */

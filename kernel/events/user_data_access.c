@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * PERF_SAMPLE_USER_DATA: whose memory an event may read.
+ *
+ * An event outlives the checks at its open: its task can fork, exec and stop
+ * being dumpable, and a CPU event meets tasks of all kinds. A sample cannot ask
+ * an LSM, so the answer is worked out at the open and at each exec, and kept in
+ * event->user_data_access. That leaves only dumpability for the sample to test.
+ */
+
+#include <linux/binfmts.h>
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/perf_event.h>
+#include <linux/personality.h>
+#include <linux/ptrace.h>
+#include <linux/user_namespace.h>
+
+#include "user_data.h"
+
+/* How far from the thread pointer, either way, a window may reach. */
+#define USER_DATA_WINDOW	4096
+
+/*
+ * A window onto the memory around the thread pointer exposes about as much as
+ * PERF_SAMPLE_STACK_USER does around the stack pointer. Any other request can
+ * be aimed at any address.
+ */
+bool perf_user_data_is_window(const struct perf_event_attr *attr)
+{
+	for_each_user_data_field(field, attr) {
+		if (field->base != PERF_USER_DATA_BASE_TLS || field->nr_loads)
+			return false;
+
+		if (field->offset < -USER_DATA_WINDOW ||
+		    field->offset > USER_DATA_WINDOW - field->size)
+			return false;
+	}
+
+	return true;
+}
+
+/* For a right that is noted if held: an opener without it is no offender. */
+static bool opener_has(int cap)
+{
+	return ns_capable_noaudit(&init_user_ns, cap);
+}
+
+/* For the program that @task is running now. */
+static enum perf_user_data_access access_to(struct perf_event *event,
+					    struct task_struct *task)
+{
+	if (ptrace_overrides_dumpable(event->user_data_opener, task))
+		return PERF_USER_DATA_ALWAYS;
+
+	return PERF_USER_DATA_IF_DUMPABLE;
+}
+
+/**
+ * perf_user_data_allow - check and record the rights of an event's opener
+ * @event: an event with %PERF_SAMPLE_USER_DATA that is not installed yet
+ * @task: its task, with exec_update_lock held; %NULL for a CPU or cgroup event
+ *
+ * Return: 0, or -EACCES.
+ */
+int perf_user_data_allow(struct perf_event *event, struct task_struct *task)
+{
+	bool any_task = opener_has(CAP_SYS_PTRACE);
+
+	if (perf_user_data_is_window(&event->attr)) {
+		any_task = any_task || opener_has(CAP_PERFMON) ||
+			   opener_has(CAP_SYS_ADMIN);
+	} else if (task) {
+		/* As for process_vm_readv(). */
+		if (!ptrace_may_access(task, PTRACE_MODE_ATTACH_REALCREDS))
+			return -EACCES;
+	} else if (!capable(CAP_SYS_PTRACE)) {
+		return -EACCES;
+	}
+
+	if (any_task) {
+		event->user_data_access = PERF_USER_DATA_ALWAYS;
+	} else if (task) {
+		event->user_data_opener = get_current_cred();
+		event->user_data_access = access_to(event, task);
+	} else {
+		event->user_data_access = PERF_USER_DATA_IF_DUMPABLE;
+	}
+
+	return 0;
+}
+
+/*
+ * Dumpability does not tell: fs.suid_dumpable=1 keeps it, and no LSM clears it.
+ * Nor does secureexec, which a policy can waive. But a set-ID file, a gain of
+ * capabilities and a transition of SELinux, AppArmor or Smack all have the
+ * unsafe personality bits cleared.
+ */
+static bool exec_changes_rights(const struct linux_binprm *bprm)
+{
+	return bprm->secureexec || (bprm->per_clear & PER_CLEAR_ON_SETID);
+}
+
+/**
+ * perf_user_data_exec - work out an event's access anew for a new program
+ * @event: any event of the current task, whose context is pinned
+ * @bprm: the exec, after its mm has been installed
+ *
+ * ptrace keeps the task from gaining what its tracer may not see. An event does
+ * not, so it loses its access instead, for good.
+ *
+ * Return: %true if the access has changed.
+ */
+bool perf_user_data_exec(struct perf_event *event, struct linux_binprm *bprm)
+{
+	enum perf_user_data_access old = event->user_data_access;
+
+	if (!event->user_data_opener || old == PERF_USER_DATA_NEVER)
+		return false;
+
+	event->user_data_access = exec_changes_rights(bprm) ?
+				  PERF_USER_DATA_NEVER : access_to(event, current);
+
+	return event->user_data_access != old;
+}
+
+/* @from is the forking task's own event: @child->parent has not seen its execs. */
+void perf_user_data_inherit(struct perf_event *child, struct perf_event *from)
+{
+	child->user_data_access = from->user_data_access;
+	child->user_data_opener = get_cred(from->user_data_opener);
+}
+
+void perf_user_data_free(struct perf_event *event)
+{
+	put_cred(event->user_data_opener);
+}
