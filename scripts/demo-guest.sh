@@ -14,8 +14,7 @@ cp "$(command -v demo-server)" server
 echo "Linux $(uname -r). Four threads serve four kinds of request with the same code."
 # Into a file: with a pipe for its output, perf would record into the pipe.
 show perf record --user-data request_id -- ./server >truth 2>&1 || { cat truth; exit 1; }
-# It remarks on what the small test builds of itself and the kernel leave out.
-grep -vE 'libbpf|/proc/schedstat' truth
+cat truth
 show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# (\(|To ).*)?$'
 
 printf '\nShares of the time in requests:\nrequest_id   profile   true split\n'

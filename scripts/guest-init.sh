@@ -75,5 +75,9 @@ fi
 
 sync
 echo "$status" >/dev/guest-status
-echo o >/proc/sysrq-trigger
-sleep infinity
+
+# The power goes off a little later, and 9p before it. Init must not end, so
+# from then on it runs only code that it has run already, and no other program.
+while :; do
+	((off++)) || echo o >/proc/sysrq-trigger
+done

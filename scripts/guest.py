@@ -28,6 +28,8 @@ MACHINES = {
 # Without ERMS, a copy does not count as an instruction for each byte. The
 # other choices keep emulation fast.
 EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
+# The only model with MTE. The rest of what it has is slow to emulate.
+MTE_CPU = 'max,pauth=off,sve=off,sme=off'
 # With a thread for each CPU, one can run on into code that the other has
 # patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
 EMULATORS = {'x86_64': 'tcg,thread=single', 'arm64': 'tcg'}
@@ -38,7 +40,8 @@ BOOT_OPTIONS = ('ro root=root rootfstype=9p '
                 'panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1 '
                 'hung_task_panic=1 kunit.autorun=0 no_timer_check '
                 'hugepagesz=1G hugepages=1 pci=noacpi '
-                'irqchip.gicv3_pseudo_nmi=1')
+                'irqchip.gicv3_pseudo_nmi=1 syscall.x32=y')
+MEMORY_MIB = 3072
 READ_ONLY = ',readonly=on,multidevs=remap'
 KERNEL_TROUBLE = re.compile(
     r'WARNING:|BUG:|Oops|Kernel panic|Call Trace:|UBSAN:|rcu: INFO')
@@ -86,13 +89,15 @@ def qemu_command(run: Path, args: argparse.Namespace,
                            f'security_model=none{options}']
 
     accel = accelerator(args)
+    cpu = ('max' if accel == 'kvm' else MTE_CPU if args.mte
+           else EMULATED_CPUS[args.arch])
     # The kernel puts a parameter that it does not know in init's environment.
     init = f'init={"" if args.sysroot else run}/init run={run}'
     command = MACHINES[args.arch] + [
-        '-nodefaults', '-display', 'none', '-no-reboot', '-m', '3G',
+        '-nodefaults', '-display', 'none', '-no-reboot',
+        '-m', str(MEMORY_MIB),
         '-accel', EMULATORS[args.arch] if accel == 'tcg' else accel,
-        '-cpu', 'max' if accel == 'kvm' else EMULATED_CPUS[args.arch],
-        '-kernel', args.kernel,
+        '-cpu', cpu, '-kernel', args.kernel,
         '-append', f'console={CONSOLES[args.arch]} {BOOT_OPTIONS} {init} '
                    f'{args.append}',
         '-serial', f'file:{run}/console',
@@ -100,6 +105,12 @@ def qemu_command(run: Path, args: argparse.Namespace,
         '-chardev', f'file,id=status,path={run}/status']
     command += (['-smp', '1', '-icount', 'shift=0,sleep=off'] if args.icount
                 else ['-smp', '2'])
+    if args.mte:
+        command += ['-machine', 'mte=on']
+    for node in range(2 if args.numa else 0):
+        command += ['-object', f'memory-backend-ram,id=node{node},'
+                               f'size={MEMORY_MIB // 2}M',
+                    '-numa', f'node,memdev=node{node},cpus={node}']
     command += export('root', args.sysroot or '/', READ_ONLY)
     command += export('share', args.share)
     if args.sysroot:
@@ -204,6 +215,10 @@ def main() -> int:
     parser.add_argument('--path', required=True, help='the start of PATH')
     parser.add_argument('--icount', action='store_true',
                         help='one CPU, on which a nanosecond is an instruction')
+    parser.add_argument('--numa', action='store_true',
+                        help='two nodes, with a CPU each')
+    parser.add_argument('--mte', action='store_true',
+                        help='an arm64 CPU with memory tagging')
     parser.add_argument('--share', required=True, type=Path,
                         help='the one directory that the guest can write to')
     parser.add_argument('--logs', required=True, type=Path)

@@ -18,7 +18,7 @@ unlock
 
 new_results stress
 guest_timeout=$((PERF_STRESS_SECONDS + 900))
-in_guest stress -- stress
+in_guest stress --numa -- stress
 
 echo "Coverage by the stress test, the selftests and KUnit:"
 cd "$results" || exit

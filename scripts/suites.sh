@@ -3,6 +3,7 @@
 # suites.sh RESULTS OUT SUITE ARGS...: run tests, mostly in the guest, and leave
 # a file for each in RESULTS. Fails only if it cannot do that.
 set -euo pipefail
+shopt -s extglob
 
 results=$1
 out=$2
@@ -38,12 +39,14 @@ kunit() {
 
 selftests() {
 	for name in $1; do
-		if [[ $name == sigtrap_threads && $(uname -m) == aarch64 ]]; then
-			skip "$name" "arm64 does not step over a breakpoint that raises a signal; it runs on x86-64"
-		else
-			record "$name.tap" "$out/selftests/$name"
-		fi
+		record "$name.tap" "$out/selftests/$name"
 	done
+}
+
+# Last in its guest: this setting cannot be undone.
+selftests_of_lsms() {
+	echo 3 >/proc/sys/kernel/yama/ptrace_scope
+	selftests user_data_lsm
 }
 
 selftests_nofsgsbase() {
@@ -53,52 +56,93 @@ selftests_nofsgsbase() {
 	fi
 	record user_data_base-nofsgsbase.tap "$out/selftests/user_data_base" -V wrfsbase
 	record user_data_nmi-nofsgsbase.tap "$out/selftests/user_data_nmi" -v threads
+	selftests_of_lsms
 }
 
 selftests_without_nmis() {
 	record sample_regs-irq.tap "$out/selftests/sample_regs"
 	record user_data_nmi-irq.tap "$out/selftests/user_data_nmi"
+	selftests user_data_mte
+	selftests_of_lsms
 }
 
-selftest_with_instruction_counter() {
-	if compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv8_*)' >/dev/null; then
-		selftests "$1"
+# Two of the kernel's own, in a guest whose clock counts instructions. There,
+# their timeouts do not depend on how busy the host is.
+selftests_with_instruction_clock() {
+	if [[ $(uname -m) == aarch64 ]]; then
+		skip sigtrap_threads "arm64 does not step over a breakpoint that raises a signal; it runs on x86-64"
 	else
-		skip "$1" "needs a PMU to count instructions; it runs with ARCH=arm64"
+		selftests sigtrap_threads
+	fi
+
+	if compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv8_*)' >/dev/null; then
+		selftests remove_on_exec
+	else
+		skip remove_on_exec "needs a PMU to count instructions; it runs with ARCH=arm64"
 	fi
 }
 
-# perf_suites PATTERN [EXCEPT]: those of 'perf test' whose description matches
-perf_suites() {
-	local number description found=
+# perf_suite FILE: the suite of 'perf test' that this file of tools/perf/tests has
+perf_suite() {
+	local description number
 
-	while IFS=: read -r number description; do
-		found=yes
-		description=${description//[^[:alnum:]]/_}
-		record "perf$description.perf" perf test -vv "${number// /}"
-	done < <(perf test list 2>&1 | grep -E '^ *[0-9]+: ' | grep -iE "$1" | grep -viE "${2:-^$}")
-	[[ -n $found ]]
+	if [[ $1 == *.sh ]]; then
+		description=$(sed -n '2{s/^# *//; s/ (exclusive)$//; p}' "tests/shell/$1")
+	else
+		description=$(sed -nE 's/^(DEFINE_SUITE\(|\s*\.desc = )"([^"]*)".*/\2/p' "tests/$1")
+	fi
+
+	# 6.12 does not know what "(exclusive)" means, and shows it.
+	number=$(perf test list 2>&1 | sed 's/ (exclusive)$//' | description=$description \
+		awk '/^ *[0-9]+: / && substr($0, index($0, ": ") + 2) == ENVIRON["description"] { print $1 + 0 }')
+	if [[ $number != +([0-9]) ]]; then
+		echo "'perf test list' does not have '$description' just once"
+		return 1
+	fi
+	perf test -vv "$number"
 }
 
+# perf_suites FILE...: a file that is gone, or is no suite of perf's, fails
+perf_suites() {
+	local file
+
+	for file; do
+		record "perf-${file%.*}.perf" perf_suite "$file"
+	done
+}
+
+host_suites=(
+	user_data_{args_every_insn,export,fuzz,preset_errors,read,record_errors}.sh
+)
+unpatched_suites=(user_data_record_unpatched.sh)
+
+# Every test file of ours that is not listed above, so that none can be left out.
 perf_guest() {
-	perf_suites 'user data|Sample parsing' 'unpatched kernel|\(host\)'
+	local file
+
+	perf_suites sample-parsing.c
+	for file in "$(dirname "$0")"/../tools/perf/tests/{*.c,shell/*.sh}; do
+		file=${file##*/}
+		[[ " ${host_suites[*]} ${unpatched_suites[*]} " == *" $file "* ]] || perf_suites "$file"
+	done
 }
 
 # A guest of another architecture has no Python, PostgreSQL or compiler.
 perf_foreign() {
-	perf_suites 'user data.*(layout|by type|preset: (errno|otel|go)|libpfm4|every instr)|Sample parsing'
+	perf_suites sample-parsing.c \
+		user_data_{args_every_insn,libpfm,preset_{errno,go,otel},record_{layouts,values}}.sh
 }
 
 perf_host() {
-	perf_suites 'user data.*\(host\)'
+	perf_suites "${host_suites[@]}"
 }
 
 perf_unpatched_kernel() {
-	perf_suites 'user data.*unpatched kernel'
+	perf_suites "${unpatched_suites[@]}"
 }
 
 perf_fuzzers() {
-	perf_suites 'user data.*fuzz|fuzz.*user data'
+	perf_suites otel-context.c user-data-expr.c user_data_fuzz.sh
 }
 
 no_leaks() {
@@ -132,5 +176,4 @@ stress() {
 	done
 }
 
-shopt -s extglob
 "$@"

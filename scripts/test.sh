@@ -38,29 +38,28 @@ test_kunit() {
 }
 
 test_selftests() {
-	local programs
+	local programs lsms=lsm=yama,smack
 
+	# Without those that have a guest of their own.
 	programs=$(make -s -C "$tree/tools/testing/selftests/perf_events" "${for_arch[@]}" emit_tests |
-		sed 's/.*://' | grep -vx remove_on_exec | xargs)
+		sed 's/.*://' | grep -vxE 'remove_on_exec|sigtrap_threads|user_data_(lsm|mte)' | xargs)
 
 	if [[ $arch == x86_64 ]]; then
 		alongside in_guest selftests -- selftests "$programs"
-		alongside in_guest nofsgsbase --append nofsgsbase -- selftests_nofsgsbase
-		alongside in_guest pmu -- selftest_with_instruction_counter remove_on_exec
+		alongside in_guest nofsgsbase --append "nofsgsbase $lsms" -- selftests_nofsgsbase
 	else
 		# This guest has a thread for each of its CPUs.
 		PERF_NMI_SAMPLES=50000 in_guest selftests -- selftests "$programs"
-		in_guest no-nmis --append irqchip.gicv3_pseudo_nmi=0 -- selftests_without_nmis
-		alongside in_guest pmu --icount -- selftest_with_instruction_counter remove_on_exec
+		in_guest no-nmis --mte --append "irqchip.gicv3_pseudo_nmi=0 $lsms" -- selftests_without_nmis
 	fi
+	alongside in_guest icount --icount -- selftests_with_instruction_clock
 }
 
 perf_on_host() {
-	local verdict=ok
-
 	say "Running perf's tests that need no kernel support"
-	PATH=$out/perf:$PATH "$top/scripts/suites.sh" "$results" "$out" perf_host || verdict="not ok"
-	printf 'TAP version 13\n1..1\n%s 1 found its suites\n' "$verdict" >"$results/host-perf.tap"
+	export PATH=$out/perf:$PATH
+	python3 "$top/scripts/tests/run.py" test_released.py >"$results/released.tap" 2>&1 || true
+	"$top/scripts/suites.sh" "$results" "$out" perf_host
 }
 
 test_perf() {
@@ -72,7 +71,7 @@ test_perf() {
 		return
 	fi
 
-	expect host-perf.tap
+	expect released.tap
 	alongside in_guest perf-1 -- perf_guest
 	alongside perf_on_host
 	alongside in_guest perf-2 -- perf_guest

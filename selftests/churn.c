@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/mempolicy.h>
 #include <linux/mman.h>
 #include <pthread.h>
 #include <sched.h>
@@ -13,6 +14,7 @@
 #endif
 
 #include "churn.h"
+#include "mthp.h"
 #include "random_attr.h"
 #include "ring.h"
 #include "util.h"
@@ -142,12 +144,36 @@ static void fork_and_exec(void)
 	finish_child(child);
 }
 
+/* The room for a large folio that has the thread's copy in it. */
+static char *own_folio(void)
+{
+	return (char *)((unsigned long)planted.copy & -MTHP_SIZE);
+}
+
+/* Move it to one of two nodes, where the machine has them. */
+static void migrate(void)
+{
+	void *page = planted.copy;
+	int node = pick(2), status;
+
+	syscall(__NR_move_pages, 0, 1, &page, &node, &status, MPOL_MF_MOVE);
+}
+
+/* On arm64, changing one page unfolds a contiguous range, and changing it back folds it. */
+static void unfold_and_fold(void)
+{
+	char *page = own_folio() + pick(MTHP_SIZE / getpagesize()) * getpagesize();
+
+	check(!mprotect(page, getpagesize(), PROT_READ));
+	check(!mprotect(page, getpagesize(), PROT_READ | PROT_WRITE));
+}
+
 static void step(char *mem)
 {
 	const int rw = PROT_READ | PROT_WRITE;
 	char *page = absent_page();
 
-	switch (pick(8)) {
+	switch (pick(12)) {
 	case 0:
 		/* Takes the page table away too, but keeps the range ours. */
 		check(mmap(mem, HUGE, rw, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == mem);
@@ -171,6 +197,15 @@ static void step(char *mem)
 		break;
 	case 5:
 		sched_yield();
+		break;
+	case 6:
+		mthp_map(own_folio(), pick(4) ? MAP_PRIVATE : MAP_SHARED);
+		break;
+	case 7:
+		unfold_and_fold();
+		break;
+	case 8:
+		migrate();
 		break;
 	default:
 		for (int i = 0; i < 16; i++)

@@ -53,6 +53,12 @@ struct sample {
 	.config = PERF_COUNT_SW_PAGE_FAULTS,	\
 	.sample_period = 1
 
+/* Initializers for an attr that samples each millisecond of CPU time. */
+#define CPU_CLOCK				\
+	.type = PERF_TYPE_SOFTWARE,		\
+	.config = PERF_COUNT_SW_CPU_CLOCK,	\
+	.sample_period = 1000000
+
 /* Initializers for an attr that samples each execution of an instruction. */
 #define BREAKPOINT(addr)			\
 	.type = PERF_TYPE_BREAKPOINT,		\

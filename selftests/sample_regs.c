@@ -191,6 +191,85 @@ TEST(nmi_in_system_call)
 }
 
 #ifdef __x86_64__
+FIXTURE(entry) {};
+FIXTURE_SETUP(entry) {}
+FIXTURE_TEARDOWN(entry) {}
+
+FIXTURE_VARIANT(entry)
+{
+	bool	interrupt;
+	bool	user_data;
+};
+
+/* SYSCALL starts on the user's stack, and an interrupt on the entry stack. */
+FIXTURE_VARIANT_ADD(entry, syscall) { };
+FIXTURE_VARIANT_ADD(entry, interrupt) { .interrupt = true };
+FIXTURE_VARIANT_ADD(entry, user_data) { .user_data = true };
+
+/* Before each entry, count up in dx, and then on top of the stack. */
+#define COUNT_ENTRIES(enter, nr)						\
+	asm volatile("xor %%edx, %%edx; push %%rdx;"				\
+		     "1: inc %%rdx; mov %%rdx, (%%rsp); mov %0, %%eax;"		\
+		     enter "; jmp 1b" : : "i" (nr))
+
+#define NR_I386_GETPID	20
+
+/* So a dx below the count in memory is left over from an earlier entry. */
+TEST_F_TIMEOUT(entry, nmi_has_no_stale_registers, 600)
+{
+	struct perf_event_attr attr = {
+		.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+		.sample_regs_user = SAMPLED_REGS,
+		.sample_stack_user = 8,
+	};
+	int ready[2], with_regs = 0;
+	struct ring ring;
+	struct sample s;
+	pid_t child;
+	char byte;
+
+	if (variant->user_data) {
+		attr.sample_type |= PERF_SAMPLE_USER_DATA;
+		attr.sample_user_data[0] =
+			(struct perf_user_data_field)FIELD(REG, 1, .reg = PERF_REG_X86_DX);
+	}
+	use_nmis(&attr);
+	pin_to_cpu(1);
+
+	ASSERT_EQ(0, pipe(ready));
+	child = fork_child();
+	if (!child) {
+		pin_to_cpu(0);
+		check(write(ready[1], "", 1) == 1);
+		if (variant->interrupt)
+			COUNT_ENTRIES("int $0x80", NR_I386_GETPID);
+		COUNT_ENTRIES("syscall", __NR_getpid);
+	}
+	ASSERT_EQ(1, read(ready[0], &byte, 1));
+	usleep(100000);
+	ring_open(&ring, &attr, child, -1);
+
+	for (int samples = 0; samples < 2000; samples++) {
+		while (!ring_next(&ring, &s))
+			await_nmis();
+
+		if (s.user.abi == PERF_SAMPLE_REGS_ABI_NONE) {
+			if (variant->user_data)
+				ASSERT_EQ(PERF_USER_DATA_NO_USER, s.field[0].res.status);
+			continue;
+		}
+
+		with_regs++;
+		ASSERT_GE(s.user.reg[PERF_REG_X86_DX], *(__u64 *)s.stack);
+		if (variant->user_data && s.field[0].res.status != PERF_USER_DATA_NO_USER)
+			ASSERT_GE(s.field[0].res.addr, *(__u64 *)s.stack);
+	}
+
+	TH_LOG("%d of 2000 samples had registers", with_regs);
+	EXPECT_GT(with_regs, 200);
+	kill_child(child);
+}
+
 TEST(pebs)
 {
 	struct perf_event_attr attr = {

@@ -3,26 +3,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
-#include <linux/capability.h>
-#include <linux/const.h>
+#include <sched.h>
 #include <sys/prctl.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/xattr.h>
 
 #include "../kselftest_harness.h"
+#include "rights.h"
 #include "ring.h"
 #include "util.h"
 #include "workload.h"
 
-#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
-#define PTRACE_SCOPE	"/proc/sys/kernel/yama/ptrace_scope"
-
-#define NOBODY		65534
-#define PERFMON		_BITULL(CAP_PERFMON)
-#define PTRACE		_BITULL(CAP_SYS_PTRACE)
+#define SUID_DUMPABLE	"/proc/sys/fs/suid_dumpable"
 
 static __thread __u64 value = 42;
 
@@ -30,26 +23,10 @@ static __thread __u64 value = 42;
 #define ANYWHERE	FIELD(ABS, 8, .offset = (long)&value)
 #define ATTR(...)	{ PAGE_FAULTS, USER_DATA(__VA_ARGS__), .exclude_kernel = 1 }
 
-static void set_caps(__u64 caps)
-{
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct data[] = { { caps, caps }, { caps >> 32, caps >> 32 } };
-
-	check(!syscall(__NR_capset, &header, data));
-}
-
-static void become_nobody(__u64 caps)
-{
-	check(!prctl(PR_SET_KEEPCAPS, 1) && !setgroups(0, NULL));
-	check(!setresgid(NOBODY, NOBODY, NOBODY) && !setresuid(NOBODY, NOBODY, NOBODY));
-	set_caps(caps);
-	check(!prctl(PR_SET_DUMPABLE, 1) && !prctl(PR_SET_PDEATHSIG, SIGKILL));
-}
-
 FIXTURE(opener)
 {
-	long	paranoid, ptrace_scope;
-	char	setuid_path[32];
+	long	paranoid, ptrace_scope, suid_dumpable;
+	char	path[32];
 };
 
 FIXTURE_VARIANT(opener)
@@ -68,7 +45,9 @@ FIXTURE_SETUP(opener)
 
 	self->paranoid = read_number(PARANOID);
 	self->ptrace_scope = read_number(PTRACE_SCOPE);
+	self->suid_dumpable = read_number(SUID_DUMPABLE);
 	write_number(PARANOID, 2);
+	write_number(SUID_DUMPABLE, 0);
 	if (self->ptrace_scope >= 0)
 		write_number(PTRACE_SCOPE, 1);
 }
@@ -79,9 +58,10 @@ FIXTURE_TEARDOWN_PARENT(opener)
 		return;
 
 	write_number(PARANOID, self->paranoid);
+	write_number(SUID_DUMPABLE, self->suid_dumpable);
 	if (self->ptrace_scope >= 0)
 		write_number(PTRACE_SCOPE, self->ptrace_scope);
-	unlink(self->setuid_path);
+	unlink(self->path);
 }
 
 /* The errno for an opener that needs one of @caps. */
@@ -209,19 +189,6 @@ TEST_F(opener, task_stops_being_dumpable)
 	EXPECT_EQ(42, field_u64(&s.field[0]));
 }
 
-static void copy_as_setuid_root(const char *from, char *template)
-{
-	int in = open(from, O_RDONLY), out = mkstemp(template);
-	struct statvfs fs;
-
-	check(in >= 0 && out >= 0 && !fstatvfs(out, &fs));
-	if (fs.f_flag & ST_NOSUID)
-		skip("%s is on a nosuid mount", template);
-
-	check(sendfile(out, in, NULL, 1 << 20) > 0);
-	check(!fchmod(out, 04755) && !close(out));
-}
-
 TEST_F(opener, setuid_exec)
 {
 	struct perf_event_attr on_task = ATTR(FIELD(TLS, 8, .nr_loads = 1));
@@ -230,15 +197,14 @@ TEST_F(opener, setuid_exec)
 	struct sample s;
 	pid_t child;
 
-	strcpy(self->setuid_path, "/tmp/user_data_XXXXXX");
-	copy_as_setuid_root(sibling_program("workload"), self->setuid_path);
+	copy_program(sibling_program("workload"), self->path, 04755);
 	write_number(PARANOID, 0);
 	pin_to_cpu(0);
 	become_nobody(variant->caps);
 
 	child = fork_stopped();
 	if (!child) {
-		execl(self->setuid_path, "workload", NULL);
+		execl(self->path, "workload", NULL);
 		_exit(1);
 	}
 
@@ -253,6 +219,135 @@ TEST_F(opener, setuid_exec)
 	ring_find(&cpu, (void *)WORKLOAD_FAULT, &s);
 	EXPECT_EQ(STATUS(PERFMON), s.field[0].res.status);
 	EXPECT_EQ(variant->caps & PERFMON ? WORKLOAD_MEM : 0, field_u64(&s.field[0]));
+}
+
+/* With this setting, the events go on, and the program stays dumpable. */
+static void expect_after_exec(struct __test_metadata *_metadata, const char *path, __u64 caps,
+			      bool gains)
+{
+	write_number(SUID_DUMPABLE, 1);
+	become_nobody(caps);
+
+	EXPECT_EQ(gains && !(caps & PTRACE) ? PERF_USER_DATA_DENIED : PERF_USER_DATA_OK,
+		  status_after_exec(path, false));
+	EXPECT_EQ(gains && !(caps & PERFMON) ? PERF_USER_DATA_DENIED : PERF_USER_DATA_OK,
+		  status_after_exec(path, true));
+}
+
+TEST_F(opener, exec_without_gain)
+{
+	copy_program(sibling_program("relay"), self->path, 0755);
+	expect_after_exec(_metadata, self->path, variant->caps, false);
+}
+
+TEST_F(opener, exec_gains_user)
+{
+	copy_program(sibling_program("relay"), self->path, 04755);
+	expect_after_exec(_metadata, self->path, variant->caps, true);
+}
+
+TEST_F(opener, exec_gains_group)
+{
+	copy_program(sibling_program("relay"), self->path, 02755);
+	expect_after_exec(_metadata, self->path, variant->caps, true);
+}
+
+TEST_F(opener, exec_gains_capability)
+{
+	struct vfs_cap_data caps = { VFS_CAP_REVISION_2, { { .permitted = 1 << CAP_NET_RAW } } };
+
+	copy_program(sibling_program("relay"), self->path, 0755);
+	if (setxattr(self->path, "security.capability", &caps, sizeof(caps), 0))
+		skip("cannot give %s a capability: %m", self->path);
+
+	expect_after_exec(_metadata, self->path, variant->caps, true);
+}
+
+/* Become root of a new user namespace, as in a rootless container. */
+static void enter_user_namespace(void)
+{
+	if (unshare(CLONE_NEWUSER))
+		skip("cannot make a user namespace: %m");
+
+	write_text("/proc/self/uid_map", "0 65534 1");
+	write_text("/proc/self/setgroups", "deny");
+	write_text("/proc/self/gid_map", "0 65534 1");
+}
+
+/* Where the opener is, and where its child executes a program that hides. */
+enum place { OUTSIDE, INSIDE, ENTERS_LATER };
+
+/* A sample may read a task that is not dumpable just if process_vm_readv() may. */
+static void expect_as_for_ptrace(struct __test_metadata *_metadata, char *path, __u64 caps,
+				 enum place place, bool readable)
+{
+	struct perf_event_attr attr = ATTR(FIELD(EXE, 1));
+	struct iovec iov = { &value, sizeof(value) };
+	struct ring before, after = { };
+	struct sample s;
+	pid_t child;
+
+	copy_program(sibling_program("relay"), path, 0755);
+	become_nobody(caps);
+	if (place == INSIDE)
+		enter_user_namespace();
+
+	child = fork_stopped();
+	if (!child) {
+		if (place == ENTERS_LATER)
+			enter_user_namespace();
+		execl(path, path, "hide", NULL);
+		_exit(1);
+	}
+
+	ring_map(&before, event_open(&attr, child, -1, 0), &attr, 16);
+	ASSERT_EQ(0, kill(child, SIGCONT));
+	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
+
+	EXPECT_EQ(readable, process_vm_readv(child, &iov, 1, &iov, 1, 0) > 0 || errno != EPERM);
+	if (readable)
+		ring_map(&after, event_open(&attr, child, -1, 0), &attr, 16);
+	else
+		EXPECT_EQ(EACCES, event_errno(&attr, child, -1));
+	finish_child(child);
+
+	ring_find(&before, (void *)RELAY_FAULT, &s);
+	EXPECT_EQ(readable ? PERF_USER_DATA_OK : PERF_USER_DATA_DENIED, s.field[0].res.status);
+	if (readable) {
+		ring_find(&after, (void *)RELAY_FAULT, &s);
+		EXPECT_EQ(PERF_USER_DATA_OK, s.field[0].res.status);
+	}
+}
+
+TEST_F(opener, without_user_namespace)
+{
+	expect_as_for_ptrace(_metadata, self->path, variant->caps, OUTSIDE, variant->caps & PTRACE);
+}
+
+TEST_F(opener, root_of_user_namespace)
+{
+	expect_as_for_ptrace(_metadata, self->path, variant->caps, INSIDE, true);
+}
+
+TEST_F(opener, owner_of_user_namespace)
+{
+	expect_as_for_ptrace(_metadata, self->path, variant->caps, ENTERS_LATER, true);
+}
+
+/* Memory from an exec outside of the namespace is not the namespace's. */
+TEST_F(opener, user_namespace_without_exec)
+{
+	struct perf_event_attr attr = ATTR(ANYWHERE);
+	struct ring ring;
+	struct sample s;
+
+	become_nobody(variant->caps);
+	enter_user_namespace();
+	ring_map(&ring, event_open(&attr, 0, -1, 0), &attr, 16);
+	ASSERT_EQ(0, prctl(PR_SET_DUMPABLE, 0));
+
+	ring_fault(&ring, &s);
+	EXPECT_EQ(PERF_USER_DATA_DENIED, s.field[0].res.status);
 }
 
 TEST_HARNESS_MAIN

@@ -22,11 +22,6 @@ static __thread __u64 value;
 
 #define VALUE		FIELD(TLS, 8, .offset = tls_offset(&value))
 
-#define CPU_CLOCK				\
-	.type = PERF_TYPE_SOFTWARE,		\
-	.config = PERF_COUNT_SW_CPU_CLOCK,	\
-	.sample_period = 1000000
-
 /* Wait for a sample of @tid. */
 static void await_sample(struct ring *ring, pid_t tid, struct sample *s)
 {

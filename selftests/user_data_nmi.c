@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * NMIs into two tasks that do nothing but switch to each other. Wherever one
- * lands, its sample has that task's own values or none.
+ * NMIs and kprobes in two tasks that do nothing but switch to each other.
+ * Wherever one lands, its sample has that task's own values or none.
  *
  * PERF_NMI_SAMPLES sets how many samples each test wants.
  */
@@ -40,9 +40,10 @@ static void *yield_for_ever(void *ready)
 	return NULL;
 }
 
-FIXTURE(switching) {};
-FIXTURE_SETUP(switching) {}
-FIXTURE_TEARDOWN(switching) {}
+FIXTURE(switching)
+{
+	pid_t	*tid;
+};
 
 FIXTURE_VARIANT(switching)
 {
@@ -52,9 +53,32 @@ FIXTURE_VARIANT(switching)
 FIXTURE_VARIANT_ADD(switching, threads) { true };
 FIXTURE_VARIANT_ADD(switching, processes) { false };
 
-TEST_F_TIMEOUT(switching, own_values_only, TIMEOUT)
+FIXTURE_SETUP(switching)
 {
-	struct perf_event_attr attr = {
+	pthread_t thread;
+
+	self->tid = mmap(NULL, 2 * sizeof(pid_t), PROT_READ | PROT_WRITE,
+			 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pin_to_cpu(1);
+
+	for (int i = 0; i < 2; i++) {
+		if (variant->threads)
+			check(!pthread_create(&thread, NULL, yield_for_ever, &self->tid[i]));
+		else if (!fork_child())
+			yield_for_ever(&self->tid[i]);
+
+		while (!__atomic_load_n(&self->tid[i], __ATOMIC_ACQUIRE))
+			usleep(1000);
+	}
+}
+
+FIXTURE_TEARDOWN(switching) {}
+
+/* Check @wanted samples of the two tasks, and return how many had values. */
+static unsigned long own_values_only(struct __test_metadata *_metadata, const pid_t *tid,
+				     struct perf_event_attr *attr, unsigned long wanted)
+{
+	const struct perf_event_attr ours = {
 		USER_DATA(FIELD(TLS, 8, .offset = tls_offset(&own_tid)),
 			  FIELD(ABS, 8, .offset = (long)&own_pid),
 #ifdef __x86_64__
@@ -62,28 +86,13 @@ TEST_F_TIMEOUT(switching, own_values_only, TIMEOUT)
 #endif
 			  ),
 	};
-	unsigned long wanted = env_number("PERF_NMI_SAMPLES", 2000), samples = 0;
-	unsigned long read = 0, no_user = 0, swapgs = 0;
-	pid_t *tid = mmap(NULL, 2 * sizeof(*tid), PROT_READ | PROT_WRITE,
-			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	unsigned long samples = 0, read = 0, no_user = 0, swapgs = 0;
 	struct ring ring;
 	struct sample s;
-	pthread_t thread;
 
-	use_nmis(&attr);
-	pin_to_cpu(1);
-
-	for (int i = 0; i < 2; i++) {
-		if (variant->threads)
-			check(!pthread_create(&thread, NULL, yield_for_ever, &tid[i]));
-		else if (!fork_child())
-			yield_for_ever(&tid[i]);
-
-		while (!__atomic_load_n(&tid[i], __ATOMIC_ACQUIRE))
-			usleep(1000);
-	}
-
-	ring_open(&ring, &attr, -1, 0);
+	attr->sample_type = ours.sample_type;
+	memcpy(attr->sample_user_data, ours.sample_user_data, sizeof(ours.sample_user_data));
+	ring_open(&ring, attr, -1, 0);
 
 	while (samples < wanted) {
 		if (!ring_next(&ring, &s)) {
@@ -112,7 +121,63 @@ TEST_F_TIMEOUT(switching, own_values_only, TIMEOUT)
 
 	TH_LOG("%lu samples: %lu read, %lu without user context, %lu next to a SWAPGS",
 	       samples, read, no_user, swapgs);
-	EXPECT_GT(read, samples / 10);
+	ring_close(&ring);
+	return read;
+}
+
+TEST_F_TIMEOUT(switching, nmi, TIMEOUT)
+{
+	unsigned long wanted = env_number("PERF_NMI_SAMPLES", 2000);
+	struct perf_event_attr attr = { };
+
+	use_nmis(&attr);
+	EXPECT_GT(own_values_only(_metadata, self->tid, &attr, wanted), wanted / 10);
+}
+
+static void use_kprobe(struct perf_event_attr *attr, const char *function)
+{
+	long type = read_number("/sys/bus/event_source/devices/kprobe/type");
+
+	if (type < 0)
+		skip("needs kprobe events");
+
+	attr->type = type;
+	attr->kprobe_func = (unsigned long)function;
+	attr->sample_period = 1;
+}
+
+/* The next task's mm is loaded by then, and on arm64 its thread pointer too. */
+#ifdef __aarch64__
+#define MID_SWITCH	"hw_breakpoint_thread_switch"
+#else
+#define MID_SWITCH	"__switch_to"
+#endif
+
+TEST_F_TIMEOUT(switching, kprobe_in_the_middle, TIMEOUT)
+{
+	struct perf_event_attr attr = { };
+
+	use_kprobe(&attr, MID_SWITCH);
+	EXPECT_EQ(0, own_values_only(_metadata, self->tid, &attr, 100));
+}
+
+TEST_F_TIMEOUT(switching, kprobe_before, TIMEOUT)
+{
+	struct perf_event_attr attr = { };
+
+	use_kprobe(&attr, "yield_task_fair");
+	EXPECT_EQ(100, own_values_only(_metadata, self->tid, &attr, 100));
+}
+
+TEST_F_TIMEOUT(switching, software_event, TIMEOUT)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.sample_period = 1,
+	};
+
+	EXPECT_EQ(100, own_values_only(_metadata, self->tid, &attr, 100));
 }
 
 TEST_HARNESS_MAIN

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 
 #include "churn.h"
+#include "mthp.h"
 #include "nmi.h"
 #include "random_attr.h"
 #include "ring.h"
@@ -178,6 +179,46 @@ static void drain(struct slot *slot)
 	}
 }
 
+/* What the tasks must have been through, as /proc/vmstat and sysfs count it. */
+struct upheavals {
+	long	folios, shared_folios, migrated;
+};
+
+static struct upheavals count_upheavals(void)
+{
+	struct upheavals now = { mthp_count("anon_fault_alloc"), mthp_count("shmem_alloc") };
+	FILE *vmstat = fopen("/proc/vmstat", "r");
+	char line[128];
+
+	check(vmstat);
+	while (fgets(line, sizeof(line), vmstat))
+		sscanf(line, "pgmigrate_success %ld", &now.migrated);
+	fclose(vmstat);
+
+	return now;
+}
+
+static void report_upheavals(const struct upheavals *before, bool mthp)
+{
+	struct upheavals now = count_upheavals();
+
+	now.folios -= before->folios;
+	now.shared_folios -= before->shared_folios;
+	now.migrated -= before->migrated;
+	ksft_print_msg("large folios: %ld anonymous, %ld shared; %ld pages migrated\n",
+		       now.folios, now.shared_folios, now.migrated);
+
+	if (mthp)
+		ksft_test_result(now.folios && now.shared_folios, "large folios\n");
+	else
+		ksft_test_result_skip("large folios: needs transparent huge pages of 64 KiB\n");
+
+	if (!access("/sys/devices/system/node/node1", F_OK))
+		ksft_test_result(now.migrated, "migration\n");
+	else
+		ksft_test_result_skip("migration: needs two NUMA nodes\n");
+}
+
 int main(int argc, char **argv)
 {
 	unsigned long want_samples = env_number("PERF_STRESS_SAMPLES", 1000000);
@@ -185,16 +226,20 @@ int main(int argc, char **argv)
 	unsigned long limit = env_number("PERF_STRESS_SECONDS", 1800);
 	unsigned long seed = env_number("PERF_SEED", 1);
 	double start = seconds(), report = start;
-	bool done = false;
+	struct mthp_settings settings;
+	struct upheavals before;
+	bool mthp, done = false;
 
 	if (argc > 1)
 		return churn_after_exec();
 
 	need_root();
 	ksft_print_header();
-	ksft_set_plan(1);
+	ksft_set_plan(3);
 	ksft_print_msg("PERF_SEED=%lu\n", seed);
 	srandom(seed);
+	mthp = mthp_enable(&settings);
+	before = count_upheavals();
 
 	for (int i = 0; i < CHURN_WORKERS; i++)
 		workers[i] = churn_start(random());
@@ -225,6 +270,8 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < CHURN_WORKERS; i++)
 		kill_child(workers[i]);
+	mthp_restore(&settings);
+	report_upheavals(&before, mthp);
 
 	ksft_print_msg("fields: %lu OK (%lu the task's ID), %lu NO_USER, %lu NULL, %lu FAULT\n",
 		       by_status[PERF_USER_DATA_OK], own_values, by_status[PERF_USER_DATA_NO_USER],

@@ -93,12 +93,20 @@ long read_number(const char *path)
 	return read_line(path, line, sizeof(line)) ? atol(line) : LONG_MIN;
 }
 
-void write_number(const char *path, long number)
+void write_text(const char *path, const char *text)
 {
 	FILE *file = fopen(path, "w");
 
-	if (!file || fprintf(file, "%ld\n", number) < 0 || fclose(file))
+	if (!file || fputs(text, file) < 0 || fclose(file))
 		fail("%s: %m", path);
+}
+
+void write_number(const char *path, long number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%ld\n", number);
+	write_text(path, text);
 }
 
 unsigned long env_number(const char *name, unsigned long otherwise)

@@ -41,6 +41,7 @@ long exe_offset(const void *addr);
 unsigned long proc_stat(pid_t pid, int nr);
 /* The number in a file, or LONG_MIN if that cannot be read. */
 long read_number(const char *path);
+void write_text(const char *path, const char *text);
 void write_number(const char *path, long number);
 /* The number in an environment variable, if that is set. */
 unsigned long env_number(const char *name, unsigned long otherwise);

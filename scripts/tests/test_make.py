@@ -50,6 +50,9 @@ class Guest(Case):
         done = self.guest('echo "<3>WARNING: planted" >/dev/kmsg')
         self.assertRefused(done, 'kernel reported a problem')
 
+    def test_needs_no_program_after_power_off(self):
+        self.assertWorks(self.guest('rm "$(PATH=/usr/bin type -p sleep)"'))
+
     def test_hang_fails_the_run(self):
         self.assertRefused(self.guest('sleep 100', 2), 'did not finish')
 

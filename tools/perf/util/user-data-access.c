@@ -15,6 +15,7 @@
 #include "../perf-sys.h"
 #include "debug.h"
 #include "user-data-access.h"
+#include "user-data-expr.h"
 
 /* Returns an errno. Without @fields, the event is an ordinary one. */
 static int try_event(const struct perf_user_data_field *fields, pid_t pid, int cpu)
@@ -77,12 +78,13 @@ int user_data_access__check_kernel(void)
 		return 0;
 
 	if (err == E2BIG || err == EINVAL)
-		pr_err("--user-data: this kernel does not support PERF_SAMPLE_USER_DATA.\n"
-		       "Boot one that does, or record without --user-data.\n");
+		pr_refusal("--user-data: this kernel does not support PERF_SAMPLE_USER_DATA.\n"
+			   "Boot one that does, or record without --user-data.\n");
 	else if (err == ENOSYS)
-		pr_err("--user-data: the kernel does not support PERF_SAMPLE_USER_DATA on this architecture.\n");
+		pr_refusal("--user-data: the kernel does not support PERF_SAMPLE_USER_DATA.\n"
+			   "That takes CONFIG_PERF_USER_DATA, which x86-64 and arm64 have.\n");
 	else
-		pr_err("--user-data: cannot open an event: %s\n", strerror(err));
+		pr_refusal("--user-data: cannot open an event: %s\n", strerror(err));
 	return -err;
 }
 
@@ -95,16 +97,16 @@ static int check(const struct perf_user_data_field *fields, pid_t pid, int cpu, 
 		return 0;
 
 	if (!is_denial(err))
-		pr_err("--user-data: the kernel refuses the request: %s\n", strerror(err));
+		pr_refusal("--user-data: the kernel refuses the request: %s\n", strerror(err));
 	else if (try_event(NULL, pid, cpu))
-		pr_err("--user-data: no permission to profile %s.\n"
-		       "That takes CAP_PERFMON or a lower kernel.perf_event_paranoid, and\n"
-		       "CAP_SYS_PTRACE to read the memory of other users' processes.\n", what);
+		pr_refusal("--user-data: no permission to profile %s.\n"
+			   "That takes CAP_PERFMON or a lower kernel.perf_event_paranoid, and\n"
+			   "CAP_SYS_PTRACE to read the memory of other users' processes.\n", what);
 	else
-		pr_err("--user-data: no permission to read the memory of %s:\n%s.\n"
-		       "A variable within 4096 bytes of the thread pointer needs no such right.\n",
-		       what,
-		       pid < 0 ? "that takes CAP_SYS_PTRACE" : user_data_access__ptrace_hint());
+		pr_refusal("--user-data: no permission to read the memory of %s:\n%s.\n"
+			   "A variable within 4096 bytes of the thread pointer needs no such right.\n",
+			   what, pid < 0 ? "that takes CAP_SYS_PTRACE" :
+					   user_data_access__ptrace_hint());
 	return -err;
 }
 

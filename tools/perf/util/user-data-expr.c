@@ -48,7 +48,7 @@ void user_data_error__print(const struct user_data_error *error, const char *tex
 	int i, column = 1;
 
 	if (error->pos < 0 || !text) {
-		pr_err("--user-data: %s\n", error->msg);
+		pr_refusal("--user-data: %s\n", error->msg);
 		return;
 	}
 
@@ -62,8 +62,8 @@ void user_data_error__print(const struct user_data_error *error, const char *tex
 
 	/* Any further lines of the message are advice. */
 	i = strcspn(error->msg, "\n");
-	pr_err("--user-data: column %d: %.*s\n    %s\n    %*c%s\n",
-	       column, i, error->msg, line, column, '^', error->msg + i);
+	pr_refusal("--user-data: column %d: %.*s\n    %s\n    %*c%s\n",
+		   column, i, error->msg, line, column, '^', error->msg + i);
 }
 
 static __printf(3, 4) int fail(struct parser *p, const char *where, const char *fmt, ...)

@@ -20,6 +20,9 @@ struct user_data_error {
 	char	msg[1024];
 };
 
+/* Like pr_err(), but also under --quiet: why there is not going to be a recording. */
+#define pr_refusal(fmt, ...)	eprintf(0, 0, fmt, ##__VA_ARGS__)
+
 /* Returns @code. */
 int user_data_error__set(struct user_data_error *error, int code, int pos,
 			 const char *fmt, ...) __printf(4, 5);

@@ -4,6 +4,7 @@
  * Documentation/perf.data-file-format.txt gives the layout.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -18,6 +19,8 @@
 #include "user-data-escape.h"
 #include "user-data-header.h"
 
+#define USER_DATA_MAGIC		"PERFUDAT"
+#define USER_DATA_MAGIC_SIZE	8
 #define USER_DATA_VERSION	1
 
 /* Errors are sticky in both directions, and checked once at the end. */
@@ -225,18 +228,33 @@ static void put_desc(struct writer *w, struct evlist *evlist, const struct user_
 	}
 }
 
+static u32 count_descs(struct evlist *evlist)
+{
+	struct evsel *evsel;
+	u32 nr = 0;
+
+	evlist__for_each_entry(evlist, evsel)
+		nr += !!first_use(evlist, evsel);
+	return nr;
+}
+
+/* Is there anything to store? */
+bool evlist__names_user_data(struct evlist *evlist)
+{
+	return count_descs(evlist);
+}
+
 /* Append the feature's contents to @sb. -ENODATA if there is nothing to store. */
 int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
 {
 	struct writer w = { .sb = sb };
+	u32 nr_descs = count_descs(evlist);
 	struct evsel *evsel;
-	u32 nr_descs = 0;
 
-	evlist__for_each_entry(evlist, evsel)
-		nr_descs += !!first_use(evlist, evsel);
 	if (!nr_descs)
 		return -ENODATA;
 
+	put_bytes(&w, USER_DATA_MAGIC, USER_DATA_MAGIC_SIZE);
 	put_int(&w, USER_DATA_VERSION, 4);
 	put_int(&w, nr_descs, 4);
 	evlist__for_each_entry(evlist, evsel) {
@@ -278,7 +296,8 @@ static bool add_new_keys(struct user_data_desc *old, const struct user_data_desc
 	return true;
 }
 
-static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_desc *desc)
+static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_desc *desc,
+		     bool apply)
 {
 	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
 		if (!get_program(r, desc))
@@ -295,6 +314,9 @@ static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_d
 
 		if (r->bad || !evsel || !desc_fits(desc, evsel))
 			return false;
+
+		if (!apply)
+			continue;
 
 		if (!evsel->user_data)
 			evsel__set_user_data(evsel, desc);
@@ -319,31 +341,76 @@ static int hide_all_values(struct evlist *evlist)
 	return 0;
 }
 
-int evlist__decode_user_data(struct evlist *evlist, const void *buf, size_t size)
+/* Read what follows the version. Without @apply, only see whether it fits @evlist. */
+static int get_descs(struct reader *r, struct evlist *evlist, bool apply)
+{
+	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
+		struct user_data_desc *desc = user_data_desc__new();
+
+		if (!desc)
+			return -ENOMEM;
+		if (!get_desc(r, evlist, desc, apply))
+			r->bad = true;
+		user_data_desc__put(desc);
+	}
+	return r->bad ? -EINVAL : 0;
+}
+
+/* HEADER_USER_DATA_OLD has no magic, and mainline perf has its own use for the number. */
+static bool is_old_feature(struct evlist *evlist, const void *buf, size_t size)
+{
+	struct reader r = { .pos = buf, .end = buf + size };
+	struct reader descs;
+	u32 nr_descs;
+
+	if (!evlist || size % sizeof(u64) || get_int(&r, 4) != 1)
+		return false;
+
+	/* Each description has an event of its own. */
+	descs = r;
+	nr_descs = get_int(&r, 4);
+	if (!nr_descs || !event_at(evlist, nr_descs - 1))
+		return false;
+
+	/* Where the samples have fields, damage must be reported, not passed over. */
+	return (__evlist__combined_sample_type(evlist) & PERF_SAMPLE_USER_DATA) ||
+	       !get_descs(&descs, evlist, /*apply=*/false);
+}
+
+/* Does header feature @feat, with these contents, name the user data of @evlist? */
+bool evlist__is_user_data_feature(struct evlist *evlist, u64 feat, const void *buf, size_t size)
+{
+	if (feat == HEADER_USER_DATA_OLD)
+		return is_old_feature(evlist, buf, size);
+
+	return feat == HEADER_USER_DATA && size >= USER_DATA_MAGIC_SIZE &&
+	       !memcmp(buf, USER_DATA_MAGIC, USER_DATA_MAGIC_SIZE);
+}
+
+int evlist__decode_user_data(struct evlist *evlist, u64 feat, const void *buf, size_t size)
 {
 	struct reader r = { .pos = buf, .end = buf + size, .bad = !evlist };
-	u32 version = get_int(&r, 4);
+	u32 version;
+	int err;
 
+	if (!evlist__is_user_data_feature(evlist, feat, buf, size)) {
+		pr_debug("feature %" PRIu64 " is not user data, continuing...\n", feat);
+		return 0;
+	}
+
+	if (feat == HEADER_USER_DATA)
+		get_bytes(&r, USER_DATA_MAGIC_SIZE);
+
+	version = get_int(&r, 4);
 	if (version > USER_DATA_VERSION) {
 		pr_warning("Ignoring user data of version %u. Please update perf tool.\n", version);
 		return hide_all_values(evlist);
 	}
 
-	for (u32 nr = get_int(&r, 4); nr && !r.bad; nr--) {
-		struct user_data_desc *desc = user_data_desc__new();
-
-		if (!desc)
-			return -ENOMEM;
-		if (!get_desc(&r, evlist, desc))
-			r.bad = true;
-		user_data_desc__put(desc);
-	}
-
-	if (r.bad || !version) {
+	err = version ? get_descs(&r, evlist, /*apply=*/true) : -EINVAL;
+	if (err == -EINVAL)
 		pr_err("Invalid HEADER_USER_DATA: the names of the user data are damaged.\n");
-		return -EINVAL;
-	}
-	return 0;
+	return err;
 }
 
 static void fprintf_member(FILE *fp, const char *label, const char *str)

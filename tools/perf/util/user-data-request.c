@@ -545,7 +545,7 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 		if (!request->exe && !request->events)
 			return 0;
 
-		pr_err("--user-data-%s needs --user-data\n", request->exe ? "exe" : "event");
+		pr_refusal("--user-data-%s needs --user-data\n", request->exe ? "exe" : "event");
 		return -EINVAL;
 	}
 

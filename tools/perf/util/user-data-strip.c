@@ -11,6 +11,7 @@
 #include "evsel.h"
 #include "header.h"
 #include "user-data.h"
+#include "user-data-header.h"
 #include "user-data-sample.h"
 #include "user-data-strip.h"
 
@@ -119,8 +120,9 @@ union perf_event *perf_event__strip_user_data(union perf_event *event, struct ev
 		strip_attr_event(event);
 		break;
 	case PERF_RECORD_HEADER_FEATURE:
-		if (event->feat.feat_id == HEADER_USER_DATA &&
-		    event->header.size > sizeof(event->feat))
+		if (event->header.size > sizeof(event->feat) &&
+		    evlist__is_user_data_feature(evlist, event->feat.feat_id, event->feat.data,
+						 event->header.size - sizeof(event->feat)))
 			return NULL;
 
 		if (event->feat.feat_id == HEADER_EVENT_DESC) {

@@ -118,6 +118,16 @@ test_without_the_option() {
 		"$(perf evlist -v -i "$tmp/plain" | grep -om1 ' size: [0-9]*')"
 }
 
+test_messages() {
+	perf record "${faults[@]}" "${label[@]}" -N -o "$tmp/said" "$progs/labels" 1 \
+		>/dev/null 2>"$tmp/err"
+	check "Nothing but progress" "" "$(grep -v '^\[ perf record: ' "$tmp/err")"
+
+	perf record -q "${faults[@]}" "${label[@]}" -N -o "$tmp/said" "$progs/labels" 1 \
+		>/dev/null 2>"$tmp/err"
+	check "Nothing with -q" "" "$(cat "$tmp/err")"
+}
+
 test_top() {
 	"$progs/labels" -1 >"$tmp/ready" &
 	pids+=($!)
@@ -143,5 +153,6 @@ test_two_events_compressed
 test_pipe
 test_wrapped_ring
 test_without_the_option
+test_messages
 test_top
 exit $err

@@ -43,4 +43,8 @@ refused 'needs --user-data' --user-data-exe "$progs/layout-gd" touch "$tmp/ran"
 refused "is called 'cycles'" -e cpu-clock --user-data %sp --user-data-event cycles touch "$tmp/ran"
 refused 'none of the events' -e dummy --user-data %sp touch "$tmp/ran"
 
+refused 'unknown register' -q --user-data %foo touch "$tmp/ran"
+refused "no symbol 'nope'" -q --user-data nope "$progs/layout-gd"
+refused 'needs --user-data' --quiet --user-data-exe "$progs/layout-gd" touch "$tmp/ran"
+
 finish

@@ -12,6 +12,7 @@ fi
 
 message='kernel does not support PERF_SAMPLE_USER_DATA'
 refused "$message" --user-data exe_tls "$progs/layout-gd"
+refused "$message" -q --user-data exe_tls "$progs/layout-gd"
 refused "$message" --user-data lib_tls --user-data-exe "$progs/layout-gd" touch "$tmp/ran"
 
 record "$progs/layout-gd"

@@ -21,7 +21,8 @@ EXE = "/nonexistent/server"
 BUILD_ID = bytes(range(1, 21))
 INODE = 77
 MISC_USER = 2
-HEADER_HOSTNAME, HEADER_NRCPUS, HEADER_USER_DATA = 3, 7, 35
+HEADER_HOSTNAME, HEADER_NRCPUS, HEADER_USER_DATA_OLD, HEADER_USER_DATA = 3, 7, 35, 240
+MAGIC = b"PERFUDAT"
 
 
 @dataclass
@@ -64,11 +65,14 @@ def otel(trace=bytes(16), span=bytes(8), valid=1, attrs=(), order="<"):
 
 
 class Recording:
-    def __init__(self, *events, order="<", pids=(), version=1):
+    def __init__(self, *events, order="<", pids=(), version=1, old=False, foreign=None):
+        """With old, the names are feature 35. foreign has other features, by number."""
         self.events = events
         self.order = order
         self.pids = pids
         self.version = version
+        self.old = old
+        self.foreign = foreign or {}
         self.records = []
         self.time = 1000
         self.exec(PID)
@@ -145,8 +149,11 @@ class Recording:
 
     def features(self):
         features = {HEADER_HOSTNAME: self.pack("I4s", 4, b"box"),
-                    HEADER_NRCPUS: self.pack("II", 1, 1), HEADER_USER_DATA: self.names()}
-        return {number: data for number, data in features.items() if data}
+                    HEADER_NRCPUS: self.pack("II", 1, 1), **self.foreign}
+        if self.names():
+            features.update({HEADER_USER_DATA_OLD: self.names()} if self.old else
+                            {HEADER_USER_DATA: MAGIC + self.names()})
+        return dict(sorted(features.items()))
 
     def magic(self):
         return self.pack("Q", 0x32454c4946524550)
@@ -162,15 +169,18 @@ class Recording:
         for section in features.values():
             table += self.pack("QQ", pos, len(section))
             pos += len(section)
+        bits = sum(1 << number for number in features)
         header = self.pack("12Q", 104, 384, 104 + len(ids), len(attrs), start, len(data), 0, 0,
-                           sum(1 << number for number in features), 0, 0, 0)
+                           *(bits >> shift & 2**64 - 1 for shift in range(0, 256, 64)))
         return self.magic() + header + ids + attrs + data + table + b"".join(features.values())
 
     def pipe(self):
         head = [self.record(64, 0, self.attr(ev) + self.pack("Q", i + 1))
                 for i, ev in enumerate(self.events)]
-        head += [self.record(80, 0, self.pack("Q", number) + data)
-                 for number, data in {**self.features(), HEADER_USER_DATA + 1: b""}.items()]
+        # An empty feature ends them, numbered one above those of the writer's mainline.
+        end = 36 if self.old or 35 in self.foreign else 35
+        head += [self.record(80, 0, self.pack("Q", number) + padded(data))
+                 for number, data in [*self.features().items(), (end, b"")]]
         return self.magic() + self.pack("Q", 16) + b"".join(head + self.records)
 
 

@@ -23,12 +23,13 @@ COMMANDS = [
 ]
 
 
-def recording(order):
+def recording(order, old):
     rec = Recording(Event([8, 48, 8, 8], [
         Value("num", SIGNED, size=4, offset=4, bits=(1, 9), program=True),
         Value("otel", OTEL, 1, keys=["route", "num"]),
         Value("label0", SLICE, 3, name_field=2, count=(1, 0)),
-        Value("reg", SIGNED, 1, size=8, register=True)], regs=2), order=order, pids=[100])
+        Value("reg", SIGNED, 1, size=8, register=True)], regs=2), order=order, pids=[100],
+        old=old)
     context = otel(b"t" * 16, b"s" * 8, 1, [(0, b"/a"), (1, b"\xe2\x82\xac")], order)
     rec.sample(b"\1" * 8, context, b"tenant", b"acme", regs=(7,))
     rec.sample(NULL, NULL, NULL, NULL)
@@ -58,7 +59,7 @@ class Fuzz(PerfTest):
         accepted = 0
         for run in range(runs):
             command = COMMANDS[run % len(COMMANDS)]
-            rec = recording(rng.choice("<>"))
+            rec = recording(rng.choice("<>"), rng.random() < 0.3)
             self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
             result = self.run_perf(*command, "-i", "perf.data")
             errors = result.stderr.decode(errors="replace")

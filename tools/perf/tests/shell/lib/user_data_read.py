@@ -5,8 +5,9 @@ import json
 import os
 import struct
 
-from user_data_file import (BYTES, DENIED, FAULT, HEX, INODE, NO_USER, NULL, OTEL, PID, SIGNED,
-                            SLICE, STRING, UNSIGNED, Event, PerfTest, Recording, Value, main, otel)
+from user_data_file import (BYTES, DENIED, EXE, FAULT, HEADER_USER_DATA, HEADER_USER_DATA_OLD, HEX,
+                            INODE, MAGIC, NO_USER, NULL, OTEL, PID, SIGNED, SLICE, STRING, UNSIGNED,
+                            Event, PerfTest, Recording, Value, main, otel)
 
 HOSTILE = b'a;"b"\\\n\x1b[2J\xff\xc2\x9b\xe2\x80\xae caf\xc3\xa9 \xe2\x82'
 ESCAPED = r'a;\"b\"\\\n\x1b[2J\xff\xc2\x9b\xe2\x80\xae café \xe2\x82'
@@ -279,6 +280,84 @@ class Inject(PerfTest):
                     result = self.run_perf("script", "-F", "pid", "-i", "out", perf=perf)
                     self.assertEqual(result.stdout.split(), [b"100"] * 12, result.stderr)
                     self.assertNotIn(b"update perf", result.stderr)
+
+
+def memory_ranges(count, start=0):
+    """What mainline perf writes as feature 35."""
+    return struct.pack("<I", count) + b"".join(
+        struct.pack("<QQiBB", start + (i << 32), 3 << 30, 0, 0, 255) for i in range(count))
+
+
+class FeatureNumbers(PerfTest):
+    FOREIGN = [memory_ranges(0), memory_ranges(1), memory_ranges(1, 0x1000), memory_ranges(2),
+               memory_ranges(40)]
+    # This starts just as the old names do.
+    LOOKALIKE = struct.pack("<II", 1, 1) + b"\xff" * 24
+
+    def each_form(self, rec):
+        """Leave the recording in perf.data: as a file, as a pipe, and each after perf inject."""
+        for data in rec.file(), rec.pipe():
+            self.write(data)
+            yield
+            self.write(data, "in")
+            self.perf("inject", "-i", "in", "-o", "perf.data")
+            yield
+            self.write(self.run_perf("inject", "-i", "in").stdout)
+            yield
+
+    def script(self, fields):
+        result = self.run_perf("script", "--header", "-F", fields, "-i", "perf.data")
+        self.assertEqual((result.returncode, result.stderr), (0, b""))
+        return [line.strip() for line in result.stdout.decode().splitlines() if line[:1] != "#"]
+
+    def test_ordinary_recording_with_foreign_contents(self):
+        for number in HEADER_USER_DATA_OLD, HEADER_USER_DATA:
+            for contents in *self.FOREIGN, self.LOOKALIKE:
+                rec = Recording(Event(regs=2), foreign={number: contents})
+                rec.sample(regs=(7,), times=2)
+                for _ in self.each_form(rec):
+                    self.assertEqual(self.script("pid"), ["100", "100"], (number, contents))
+                    self.assertEqual(self.rows("comm", "-i", "perf.data"), {"server": 2})
+
+    def test_names_next_to_foreign_contents(self):
+        for contents in self.FOREIGN:
+            rec = ids(foreign={HEADER_USER_DATA_OLD: contents})
+            rec.sample(u64(42))
+            for _ in self.each_form(rec):
+                self.assertEqual(self.script("udata"), ["id=42"], contents)
+
+    def test_unknown_feature_before_the_names(self):
+        rec = ids(foreign={100: b"whatever"})
+        rec.sample(u64(42))
+        self.write(rec)
+        self.assertEqual(self.udata(), ["id=42"])
+        self.assertEqual(self.udata("-i", "-", stdin=rec.pipe()), ["id=42"])
+
+    def test_old_number(self):
+        in_field = ids(old=True)
+        in_field.sample(u64(42))
+        in_register = Recording(Event(values=[Value("id", UNSIGNED, 1, size=8, register=True)],
+                                      regs=2), old=True)
+        in_register.sample(regs=(42,))
+        for rec in in_field, in_register:
+            for _ in self.each_form(rec):
+                self.assertEqual(self.script("udata"), ["id=42"])
+                self.assertIn("# user data : name = id",
+                              self.perf("script", "--header", "-i", "perf.data"))
+                self.perf("inject", "--strip-user-data", "-i", "perf.data", "-o", "out")
+                self.assertNotIn(EXE.encode() + b"\0\x14", self.read("out"))
+
+    def test_damage_under_the_old_number(self):
+        self.write(Recording(Event([4], [Value("id", UNSIGNED, size=8)]), old=True))
+        self.assertIn("Invalid HEADER_USER_DATA", self.refusal("script"))
+
+    def test_old_number_is_not_written(self):
+        self.write(ids(old=True))
+        self.perf("inject", "-i", "perf.data", "-o", "out")
+        bits = int.from_bytes(self.read("out")[72:104], "little")
+        self.assertEqual(bits >> HEADER_USER_DATA_OLD << HEADER_USER_DATA_OLD,
+                         1 << HEADER_USER_DATA)
+        self.assertIn(MAGIC, self.read("out"))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Samples that walk the page table while the code that they have interrupted is
+ * writing it. A walker that waits for that writer hangs its CPU.
+ */
+
+#include <sys/mman.h>
+
+#include "../kselftest_harness.h"
+#include "mthp.h"
+#include "ring.h"
+#include "util.h"
+
+#define SAMPLES		10000
+#define TIMEOUT		600
+
+FIXTURE(large_folio)
+{
+	struct mthp_settings	old;
+};
+
+FIXTURE_SETUP(large_folio)
+{
+	if (!mthp_enable(&self->old))
+		SKIP(return, "needs root and transparent huge pages of 64 KiB");
+}
+
+FIXTURE_TEARDOWN_PARENT(large_folio)
+{
+	mthp_restore(&self->old);
+}
+
+/* Map and zap a folio at @mem, again and again. Returns how many fields were read. */
+static int sample_the_writer(struct perf_event_attr *attr, char *mem)
+{
+	long faults = mthp_count("anon_fault_alloc");
+	int samples = 0, read = 0;
+	struct ring ring;
+	struct sample s;
+
+	attr->sample_period = 200000;
+	attr->exclude_user = 1;
+	ring_open(&ring, attr, 0, -1);
+
+	while (samples < SAMPLES) {
+		touch(mem);
+		check(!madvise(mem, MTHP_SIZE, MADV_DONTNEED));
+
+		for (; ring_next(&ring, &s); samples++)
+			read += !!s.field[0].res.copied + !!s.field[1].res.copied;
+	}
+
+	check(mthp_count("anon_fault_alloc") > faults);
+	return read;
+}
+
+TEST_F_TIMEOUT(large_folio, user_data, TIMEOUT)
+{
+	char *mem = mthp_map(NULL, MAP_PRIVATE);
+	/* Entries are set and cleared upwards, so look at both ends. */
+	struct perf_event_attr attr = {
+		CPU_CLOCK,
+		USER_DATA(FIELD(ABS, 8, .offset = (long)mem),
+			  FIELD(ABS, 8, .offset = (long)mem + MTHP_SIZE - 8)),
+	};
+
+	EXPECT_GT(sample_the_writer(&attr, mem), 0);
+}
+
+#ifdef __aarch64__
+static unsigned long kernel_symbol(const char *wanted)
+{
+	FILE *file = fopen("/proc/kallsyms", "r");
+	unsigned long addr;
+	char name[512];
+
+	while (file && fscanf(file, "%lx %*c %511s%*[^\n]", &addr, name) == 2) {
+		if (addr && !strcmp(name, wanted))
+			return addr;
+	}
+
+	skip("needs the address of %s", wanted);
+}
+
+/*
+ * The size of the page at a kernel IP is looked up in the task's page table,
+ * which ignores the upper bits. Put the folio where the writer's IP leads.
+ */
+TEST_F_TIMEOUT(large_folio, code_page_size, TIMEOUT)
+{
+	struct perf_event_attr attr = { CPU_CLOCK, .sample_type = PERF_SAMPLE_CODE_PAGE_SIZE };
+	/* The stack is at the top of the address space. */
+	unsigned long mask = ~0UL >> __builtin_clzl((unsigned long)&attr);
+	unsigned long alias = kernel_symbol("contpte_set_ptes") & mask & -MTHP_SIZE;
+
+	sample_the_writer(&attr, mthp_map((void *)alias, MAP_PRIVATE));
+}
+#endif
+
+TEST_HARNESS_MAIN
