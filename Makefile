@@ -12,7 +12,7 @@ unexport CMD
 MAKEOVERRIDES :=
 export GUEST_CMD := $(value CMD)
 
-TARGETS := demo test apply deb build paths run shell bench stress fuzz test-stock test-deb
+TARGETS := demo test apply deb build paths run shell bench bench-numa stress fuzz test-stock test-deb
 TARGETS += lint lint-series lint-configs patches
 
 .NOTPARALLEL:
@@ -22,7 +22,7 @@ help:
 	@echo 'make demo                  profile a server by request ID on the patched kernel'
 	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf'
 	@echo 'make apply KERNEL_SRC=DIR  apply the series to your kernel tree'
-	@echo 'make deb [CONFIG=FILE]     package the kernel, perf and the selftests'
+	@echo 'make deb [CONFIG=FILE]     package the kernel, and a complete perf'
 	@echo
 	@echo 'make build                 build the kernel, perf and the selftests'
 	@echo 'make -s paths              print where the kernel, perf and the source are'
@@ -30,6 +30,7 @@ help:
 	@echo 'make shell                 open a shell in the guest'
 	@echo
 	@echo 'make bench [STOCK=1]       count the instructions per sample, next to BPF'
+	@echo 'make bench-numa            count the values that NUMA balancing hides'
 	@echo 'make stress [SEED=N]       sample changing tasks on a debug kernel; coverage'
 	@echo "make fuzz [SEED=N RUNS=N]  run perf's fuzzers under AddressSanitizer"
 	@echo 'make test-stock            show that the tests of the fixes fail without them'
@@ -40,7 +41,8 @@ help:
 	@echo 'make lint-configs          build for i386, with clang, and with options off'
 	@echo 'make patches               refresh the patches after editing a file that they add'
 	@echo
-	@echo 'Variables: BASE=7.3|6.12 ARCH=x86_64|arm64 PROFILE=fast|debug BUILD_DIR=$(BUILD_DIR)'
+	@echo 'Variables: BASE=7.3|6.12 ARCH=x86_64|arm64 PROFILE=fast|debug|distro|distro-rt'
+	@echo '           BUILD_DIR=$(BUILD_DIR)'
 	@echo 'More in Documentation/development.md'
 
 $(TARGETS):

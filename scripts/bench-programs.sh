@@ -8,13 +8,13 @@ gofmt=$1
 cd "$(mktemp -d)"
 chmod a+rwx .
 
-# row PRESET RECORD_ARGS...
+# [title=TITLE] row PRESET RECORD_ARGS...
 row() {
 	local size
 
 	perf record -q -o data -e cpu-clock -F 499 --no-buildid --no-bpf-event --user-data "$@" >/dev/null
 	size=$(perf report -i data -D 2>/dev/null | sed -n 's/.*\[\(0x[0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1/p' | tail -n1)
-	perf script -i data -F udata | awk -v name="$1" -v size=$((size)) '
+	perf script -i data -F udata | awk -v name="${title:-$1}" -v size=$((size)) '
 		{ missing[substr($1, index($1, "=") + 1)]++ }
 		END {
 			printf "%-10s %8d %8d %7.2f%% %7.2f%%\n", name, NR, size,
@@ -35,4 +35,13 @@ row postgres --user-data-exe "$postgres" -- "${nobody[@]}" "$postgres" --single 
 SQL
 
 row python -- /usr/bin/python3 -m tokenize "$(compgen -G '/usr/lib/python3*/argparse.py' | tail -n1)"
+# The interpreter does not read a function's name while it runs it.
+title=python-mt row python -- /usr/bin/python3 - <<-'PYTHON'
+	import threading, time
+	def work(end):
+	    while time.monotonic() < end:
+	        sum(range(1000))
+	for _ in range(2):
+	    threading.Thread(target=work, args=[time.monotonic() + 15]).start()
+PYTHON
 row go -- "$gofmt" -l "$(go env GOROOT)/src/go/types/"*.go

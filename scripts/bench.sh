@@ -14,12 +14,7 @@ count_instructions() {
 prepare
 build_kernel
 ((!with_stock)) || build_stock_kernel
-if [[ -z $cross ]]; then
-	need_packages golang-go postgresql
-	build_perf
-	# Debian's own is stripped.
-	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
-fi
+[[ -n $cross ]] || build_bench_programs
 unlock
 
 echo "Guest instructions, not cycles, on the patched $arch kernel:"

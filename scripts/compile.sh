@@ -9,18 +9,22 @@ source "$top/scripts/source.sh"
 
 # The same perf on every machine, whatever else is installed there.
 perf_options=(
-	BUILD_BPF_SKEL=0 NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JEVENTS=1 NO_JVMTI=1
-	NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBLLVM=1 NO_LIBNUMA=1
-	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
-	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3 prefix=/usr/local
+	NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JVMTI=1 NO_LIBCRYPTO=1 NO_LIBLLVM=1 NO_LIBUNWIND=1
+	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3
+)
+# For all but the perf of the .deb.
+lean_perf_options=(
+	BUILD_BPF_SKEL=0 NO_JEVENTS=1 NO_LIBBABELTRACE=1 NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBNUMA=1
+	NO_LIBPERL=1 NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1 prefix=/usr/local
 )
 # For the builds that only read and write perf.data.
 small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
 
 for_arch=(ARCH="$arch" CROSS_COMPILE="$cross")
 if [[ -n $sysroot ]]; then
-	perf_options+=("${small_perf_options[@]}" "${for_arch[@]}" NO_DEMANGLE=1
-		CC="${cross}gcc --sysroot=$sysroot" PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR="$sysroot"
+	lean_perf_options+=("${small_perf_options[@]}" NO_DEMANGLE=1)
+	perf_options+=("${for_arch[@]}" CC="${cross}gcc --sysroot=$sysroot" CXX="${cross}g++ --sysroot=$sysroot"
+		PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR="$sysroot"
 		PKG_CONFIG_LIBDIR="$sysroot/usr/lib/${cross%-}/pkgconfig")
 fi
 
@@ -80,7 +84,8 @@ compile_kernel() {
 
 # compile_perf SOURCE OUT OPTIONS...
 compile_perf() {
-	make_in "$2" -C "$1/tools/perf" O="$2" JOBS="$jobs" "${perf_options[@]}" "${@:3}" "$2/perf"
+	make_in "$2" -C "$1/tools/perf" O="$2" JOBS="$jobs" "${perf_options[@]}" \
+		"${lean_perf_options[@]}" "${@:3}" "$2/perf"
 }
 
 compile_programs() {
@@ -105,7 +110,10 @@ first_time() {
 }
 
 build_kernel() {
-	step "Building the kernel$(first_time "$kernel_image" 20)" kernel \
+	local minutes=20
+
+	[[ $profile != distro* ]] || minutes=50
+	step "Building the kernel$(first_time "$kernel_image" $minutes)" kernel \
 		compile_kernel "$tree" "$kernel_out" "$image" headers
 	step "Building the example and the selftests" programs compile_programs
 }
@@ -128,6 +136,14 @@ build_perf_test_programs() {
 	step "Building the programs for perf's tests" perf-programs \
 		make_in "$out/perf-programs" -C "$tree/tools/perf/tests/shell/user_data" \
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
+}
+
+# What bench-programs.sh needs.
+build_bench_programs() {
+	need_packages golang-go postgresql
+	build_perf
+	# Debian's own is stripped.
+	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
 }
 
 build_all() {

@@ -3,6 +3,7 @@
 # make deb [CONFIG=FILE]
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
+source "$top/scripts/package-perf.sh"
 
 config=${CONFIG:+$(absolute "$CONFIG")}
 if [[ -n $config ]]; then
@@ -40,27 +41,14 @@ package_kernel() {
 	rm -f "$out"/linux-*.{buildinfo,changes}
 }
 
-# Laid out for /usr/local, where perf looks for its scripts.
-package_tools() {
-	local dir=$packages/tools
-
-	mkdir -p "$dir"/{bin,libexec/perf-core,libexec/perf-selftests}
-	cp "$out/perf/perf" "$out"/tools/{count-by-tls,demo-server,user-data-bench} "$dir/bin"
-	cp "$top/scripts/demo-guest.sh" "$dir/bin/user-data-demo"
-	cp -r "$tree/tools/perf/scripts" "$dir/libexec/perf-core"
-	find "$out/selftests" -maxdepth 1 -type f -executable -exec cp -t "$dir/libexec/perf-selftests" {} +
-
-	tar -czf "$packages/perf-user-data-$base-$arch.tar.gz" --owner=0 --group=0 -C "$dir" bin libexec
-	rm -r "$dir"
-}
-
 prepare
-need_packages cpio debhelper dwarves kmod
+need_packages "${deb_packages[@]}"
 build_all
 
 packages=$out/packages
 rm -rf "$packages"
 mkdir "$packages"
 step "Packaging the kernel${config:+ (hours, for the configuration of a distribution)}" deb package_kernel
-step "Packaging perf and the selftests" tarball package_tools
+step "Packaging a complete perf$(first_time "$out/perf-complete/perf" 6)" perf-deb make_perf_deb "$packages"
+step "Packaging the lean perf" tarball make_perf_tarball "$packages"
 printf '%s\n' "$packages"/*

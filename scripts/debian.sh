@@ -63,6 +63,9 @@ sysroot_packages=(
 	bash coreutils dash diffutils findutils grep libc6-dev libdw-dev libelf-dev
 	liblzma-dev libpfm4-dev libstdc++6 libtraceevent-dev libzstd-dev mawk mount
 	procps sed util-linux zlib1g-dev
+	# For the perf of the .deb
+	libbabeltrace-dev libdebuginfod-dev libnuma-dev libopencsd-dev libpython3-dev
+	libslang2-dev libssl-dev
 )
 
 unpack_sysroot() {
@@ -77,6 +80,8 @@ unpack_sysroot() {
 	private_apt install --download-only -y --no-install-recommends "${sysroot_packages[@]}"
 	for deb in apt/cache/archives/*.deb; do
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --no-same-owner --keep-directory-symlink -C root
+		# Which package has which library, for those that have one
+		dpkg-deb --info "$deb" shlibs >>root/.shlibs 2>/dev/null || true
 	done
 
 	ln -sf mawk root/usr/bin/awk

@@ -8,6 +8,8 @@ show() {
 	"$@"
 }
 
+# In a package, they are next to this script.
+PATH=$(dirname "$(realpath "$0")"):$PATH
 cd "$(mktemp -d)"
 cp "$(command -v demo-server)" server
 

@@ -5,7 +5,8 @@ export ARCH=x86_64 PROFILE=fast
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 
-x86=(kernel/events/ kernel/trace/trace_event_perf.o arch/x86/events/ arch/x86/kernel/perf_regs.o)
+x86=(kernel/events/ kernel/trace/trace_event_perf.o arch/x86/events/ arch/x86/kernel/perf_regs.o
+	arch/x86/kernel/nmi.o fs/exec.o kernel/ptrace.o)
 
 # variant TITLE 'MAKE OPTIONS' 'scripts/config OPTIONS' EXPECTED_CONFIG TARGETS...
 variant() {
@@ -35,11 +36,11 @@ prepare
 need_packages clang-19 g++-aarch64-linux-gnu
 step "Configuring the kernel" config configure_kernel "$tree" "$kernel_out"
 
-# i386 does not opt in, so it is also the build with the feature's option off.
-variant "for i386, without the feature" ARCH=i386 "-d 64BIT" '!HAVE_PERF_USER_DATA' "${x86[@]}"
+variant "for i386, which does not opt in" ARCH=i386 "-d 64BIT" '!PERF_USER_DATA' "${x86[@]}"
+variant "without the feature" ARCH=x86_64 "-d PERF_USER_DATA" '!PERF_USER_DATA' "${x86[@]}"
 variant "without the KUnit tests" ARCH=x86_64 "-d KUNIT" '!PERF_USER_DATA_KUNIT_TEST' "${x86[@]}"
 # x86 cannot do without perf events.
 variant "for arm64, without PERF_EVENTS" "ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-" \
-	"-d PERF_EVENTS" '!PERF_EVENTS' kernel/fork.o kernel/sched/core.o arch/arm64/kernel/ptrace.o
+	"-d PERF_EVENTS" '!PERF_EVENTS' kernel/fork.o kernel/sched/core.o arch/arm64/kernel/ptrace.o fs/exec.o
 variant "with clang" "ARCH=x86_64 CC=clang-19" "" CC_IS_CLANG "${x86[@]}"
 echo "All configurations build"

@@ -9,8 +9,12 @@ src=$scratch/src
 
 # The objects that the series touches, as far as this tree and config have them.
 kernel_objects() {
-	echo kernel/events/ kernel/trace/trace_event_perf.o
-	[[ $arch != x86_64 ]] || echo arch/x86/events/ arch/x86/kernel/perf_regs.o
+	echo kernel/events/ kernel/trace/trace_event_perf.o kernel/ptrace.o fs/exec.o
+	if [[ $arch == x86_64 ]]; then
+		echo arch/x86/events/ arch/x86/kernel/{nmi,perf_regs}.o
+	else
+		echo arch/arm64/mm/contpte.o
+	fi
 }
 
 build_patch() {

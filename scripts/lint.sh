@@ -53,7 +53,7 @@ trailers() {
 }
 
 spdx() {
-	! files '*' | grep -vE '\.(md|png|txt)$' | xargs grep -L 'SPDX-License-Identifier: GPL-2.0' | grep .
+	! files '*' | grep -vE '\.(md|png|txt|xz)$' | xargs grep -L 'SPDX-License-Identifier: GPL-2.0' | grep .
 }
 
 shell() {

@@ -145,6 +145,10 @@ perf_fuzzers() {
 	perf_suites otel-context.c user-data-expr.c user_data_fuzz.sh
 }
 
+packages() {
+	record packages.tap "$(dirname "$0")/tests/packages.sh" "$1" "$out/deb"
+}
+
 no_leaks() {
 	# An object is reported only if it is unreferenced in two scans.
 	for _ in 1 2; do

@@ -3,24 +3,25 @@
 # make test-deb: boot the packaged kernel, and run the packaged programs on it.
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/results.sh"
+source "$top/scripts/packages.sh"
 
 CONFIG='' "$top/scripts/deb.sh" >/dev/null
+need_packages linux-perf man-db
 
 unpacked=$(mktemp -d)
 trap 'rm -rf "$unpacked"' EXIT
-dpkg-deb -x "$out"/packages/linux-image-*.deb "$unpacked"
-tar -xf "$out"/packages/*.tar.gz -C "$unpacked"
+packages=$out/packages
+dpkg-deb -x "$packages"/linux-image-*.deb "$unpacked"
+dpkg-deb -x "$packages"/perf-user-data_*.deb "$unpacked/deb"
 
 # From here on, nothing of the build is used.
 kernel_image=$(echo "$unpacked"/boot/vmlinuz-*)
 out=$unpacked
-ln -s bin "$out/perf"
-ln -s libexec/perf-selftests "$out/selftests"
-export PERF_EXEC_PATH=$out/libexec/perf-core
+ln -s deb/usr/lib/perf-user-data/libexec/perf-selftests "$out/selftests"
 cd "$out" || exit
 
-guest --name demo --timeout 900 -- user-data-demo
-
 new_results deb
-in_guest selftests -- selftests "$(cd selftests && echo sample_* user_data_[!s]*)"
+alongside in_guest packages -- packages "$packages"
+alongside in_guest selftests -- selftests "$(basename -a selftests/{sample,user_data}_* |
+	grep -vxE 'user_data_(lsm|mte|stress)' | xargs)"
 report

@@ -8,7 +8,11 @@ source "$top/scripts/results.sh"
 
 cases=(sample_framing:{full_dump_and_regs_intr,full_dump_and_aux,empty_dump})
 cases+=(sample_framing:{dump_cut_at_task_size,two_software_events,is_counted_as_lost})
-[[ $arch != x86_64 ]] || cases+=(sample_regs:nmi_in_system_call)
+if [[ $arch == x86_64 ]]; then
+	cases+=(sample_regs:{nmi_in_system_call,nmi_has_no_stale_registers})
+else
+	cases+=(sample_page_walk:code_page_size)
+fi
 
 prepare
 build_all

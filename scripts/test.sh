@@ -25,7 +25,7 @@ done
 rig_tests() {
 	say "Testing the rig"
 	RIG_BASE=$base RIG_ARCH=$arch RIG_PROFILE=$profile RIG_STOCK=$stock \
-		python3 "$top/scripts/tests/run.py" >"$results/rig.tap" 2>&1
+		python3 "$top/scripts/tests/run.py" 'test_*.py' >"$results/rig.tap" 2>&1
 }
 
 test_rig() {
@@ -58,7 +58,7 @@ test_selftests() {
 perf_on_host() {
 	say "Running perf's tests that need no kernel support"
 	export PATH=$out/perf:$PATH
-	python3 "$top/scripts/tests/run.py" test_released.py >"$results/released.tap" 2>&1 || true
+	python3 "$top/scripts/tests/run.py" released.py >"$results/released.tap" 2>&1 || true
 	"$top/scripts/suites.sh" "$results" "$out" perf_host
 }
 

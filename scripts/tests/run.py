@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Run the tests of the rig, and print the results as TAP."""
+"""Run the tests in the files that match a pattern, and print TAP."""
 
+import sys
 import unittest
 from pathlib import Path
 
@@ -13,7 +14,8 @@ def cases(suite):
             yield test
 
 
-tests = list(cases(unittest.TestLoader().discover(Path(__file__).parent)))
+tests = list(cases(unittest.TestLoader().discover(Path(__file__).parent,
+                                                  sys.argv[1])))
 print(f'TAP version 13\n1..{len(tests)}')
 for number, test in enumerate(tests, 1):
     result = unittest.TestResult()

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Packaging perf, the demo and the selftests. Sourced after compile.sh.
+
+# Everything is under here, out of the way of linux-perf.
+deb_prefix=/usr/lib/perf-user-data
+
+# add_programs PREFIX
+add_programs() {
+	mkdir -p "$1"/{bin,libexec/perf-selftests}
+	cp "$out"/tools/{count-by-tls,demo-server,user-data-bench} "$1/bin"
+	cp "$top/scripts/demo-guest.sh" "$1/bin/user-data-demo"
+	find "$out/selftests" -maxdepth 1 -type f -executable -exec cp -t "$1/libexec/perf-selftests" {} +
+}
+
+# make_perf_tarball DIR: laid out for /usr/local, where the lean perf looks for its scripts
+make_perf_tarball() {
+	local dir=$1/tools
+
+	add_programs "$dir"
+	mkdir "$dir/libexec/perf-core"
+	cp "$out/perf/perf" "$dir/bin"
+	cp -r "$tree/tools/perf/scripts" "$dir/libexec/perf-core"
+
+	tar -czf "$1/perf-user-data-$base-$arch.tar.gz" --owner=0 --group=0 -C "$dir" bin libexec
+	rm -r "$dir"
+}
+
+# install_complete_perf ROOT: with what Debian's perf of this base has
+install_complete_perf() {
+	local dir=$out/perf-complete name options=(
+		"${perf_options[@]}" CORESIGHT=1 USE_ASCIIDOCTOR=1 KBUILD_BUILD_TIMESTAMP="$(date -uR)"
+		prefix="$deb_prefix" ETC_PERFCONFIG=/etc/perfconfig DESTDIR="$1"
+	)
+	local libraries=(debuginfod dw lzma numa opencsd python slang stdc++ traceevent zstd)
+
+	if [[ -n $cross ]]; then
+		# Perl's flags and the Python module would be the host's.
+		options+=(NO_LIBPERL=1 LANG_BINDINGS= PYTHON_CONFIG="$sysroot/usr/bin/${cross}python3-config")
+	fi
+	make_in "$dir" -C "$tree/tools/perf" O="$dir" JOBS="$jobs" "${options[@]}" install-tools install-man
+	[[ -n $cross ]] || install -Dm644 -t "$1$deb_prefix/lib/python" "$dir"/python/perf*.so
+
+	# perf's build leaves out what it does not find, and succeeds.
+	grep -qx CONFIG_PERF_BPF_SKEL=y "$dir/.config-detected" || die "perf was built without BPF"
+	for name in "${libraries[@]}"; do
+		[[ $(readelf -d "$dir/perf") == *"[lib$name"* ]] || die "perf was built without lib$name"
+	done
+}
+
+# library_dependencies FILE...: the packages that these are linked with
+library_dependencies() {
+	local options=()
+
+	[[ -z $sysroot ]] || options=(-L"$sysroot/.shlibs" -l"$sysroot/usr/lib/${cross%-}")
+	mkdir debian
+	touch debian/control
+	dpkg-architecture -a "${arch/x86_64/amd64}" -c dpkg-shlibdeps -O "${options[@]}" "$@" |
+		sed 's/^shlibs:Depends=//'
+}
+
+# make_perf_deb DIR
+make_perf_deb() {
+	local root=$1/deb/root prefix=$1/deb/root$deb_prefix depends
+
+	mkdir -p "$root"/{DEBIAN,usr/{bin,share/man/man1}}
+	cd "$1/deb" || return
+	install_complete_perf "$root"
+	add_programs "$prefix"
+	rm "$prefix/bin/trace"
+	"${cross}strip" "$prefix/bin/perf"
+	install -Dm644 "$top/LICENSE" "$root/usr/share/doc/perf-user-data/copyright"
+
+	ln -sr "$prefix/bin/perf" "$root/usr/bin/perf-user-data"
+	ln -sr "$prefix/bin/user-data-demo" "$root/usr/bin"
+	# perf's scripts run "perf", and look here first.
+	ln -sr "$prefix/bin/perf" "$prefix/libexec/perf-core"
+	# The other pages have namesakes in linux-perf; 'perf help' finds ours.
+	gzip -9n "$prefix"/share/man/man1/*
+	ln -sr "$prefix"/share/man/man1/perf-{user-data,value-profiling}.1.gz "$root/usr/share/man/man1"
+
+	depends=$(library_dependencies "$prefix"/bin/{perf,count-by-tls,demo-server,user-data-bench})
+	cat >"$root/DEBIAN/control" <<-END
+		Package: perf-user-data
+		Version: $(make -s -C "$tree" kernelversion | tr - '~')-$(date -u +%Y%m%d%H%M)
+		Architecture: ${arch/x86_64/amd64}
+		Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
+		Installed-Size: $(du -sk "$root" | cut -f1)
+		Depends: $depends, python3:any
+		Recommends: man-db
+		Section: devel
+		Priority: optional
+		Description: perf that splits a profile by request, query or any variable
+		 The command is perf-user-data. Its option --user-data needs a kernel with
+		 PERF_SAMPLE_USER_DATA. This package can be installed beside linux-perf.
+	END
+	chmod -R u+w,go=rX "$root"
+	dpkg-deb --root-owner-group --build "$root" "$1"
+	rm -r "$1/deb"
+}
