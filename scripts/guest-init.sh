@@ -31,6 +31,9 @@ ln -s fd/2 /dev/stderr
 mount -t devpts devpts /dev/pts
 mount -t tmpfs tmpfs /dev/shm
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
+# The kernel gives new cgroups the implicit perf_event controller only once the
+# root has enabled some other, as systemd does. Until then, perf -G gets ENOENT.
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mount -t debugfs debugfs /sys/kernel/debug
 mount -t tracefs tracefs /sys/kernel/tracing
 # Uncached, 9p cannot write from a perf ring.

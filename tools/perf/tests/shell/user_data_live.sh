@@ -118,6 +118,25 @@ test_without_the_option() {
 		"$(perf evlist -v -i "$tmp/plain" | grep -om1 ' size: [0-9]*')"
 }
 
+# The workload runs once outside of the cgroup, and once inside.
+test_cgroup() {
+	local cgroup
+
+	if [ ! -w /sys/fs/cgroup/cgroup.subtree_control ]; then
+		[ $err -ne 0 ] || skip "the last test needs root and cgroup v2"
+		return
+	fi
+	cgroup=$(mktemp -d /sys/fs/cgroup/user_data.XXXXX)
+
+	# shellcheck disable=SC2016
+	record -a "${faults[@]}" -G "${cgroup##*/}" "${label[@]}" --user-data-exe "$progs/labels" \
+		-o "$tmp/cgroup" -- sh -c '"$0" 1 && echo $$ >"$1/cgroup.procs" && "$0" 1' \
+		"$progs/labels" "$cgroup" >/dev/null
+	rmdir "$cgroup"
+	check "Cgroup" "3 page-faults:u: $long
+1 page-faults:u: $short" "$(tally "$tmp/cgroup")"
+}
+
 test_messages() {
 	perf record "${faults[@]}" "${label[@]}" -N -o "$tmp/said" "$progs/labels" 1 \
 		>/dev/null 2>"$tmp/err"
@@ -155,4 +174,5 @@ test_wrapped_ring
 test_without_the_option
 test_messages
 test_top
+test_cgroup
 exit $err
