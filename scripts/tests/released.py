@@ -14,7 +14,9 @@ from pathlib import Path
 
 def perf(*args, data=None):
     done = subprocess.run(['perf', *args], input=data, capture_output=True)
-    assert not done.returncode and not done.stderr, done.stderr.decode()
+    # Any perf inject drops that feature when it makes a file of a pipe.
+    errors = [line for line in done.stderr.splitlines() if b'HEADER_NRCPUS' not in line]
+    assert not done.returncode and not errors, done.stderr.decode()
     return done.stdout
 
 

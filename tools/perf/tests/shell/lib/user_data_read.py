@@ -307,7 +307,9 @@ class FeatureNumbers(PerfTest):
 
     def script(self, fields):
         result = self.run_perf("script", "--header", "-F", fields, "-i", "perf.data")
-        self.assertEqual((result.returncode, result.stderr), (0, b""))
+        # perf inject drops the other features when it makes a file of a pipe.
+        errors = [line for line in result.stderr.splitlines() if b"HEADER_NRCPUS" not in line]
+        self.assertEqual((result.returncode, errors), (0, []))
         return [line.strip() for line in result.stdout.decode().splitlines() if line[:1] != "#"]
 
     def test_ordinary_recording_with_foreign_contents(self):
