@@ -44,13 +44,14 @@ FIXTURE_SETUP(mte)
 
 	ASSERT_EQ(0, prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE | variant->checks,
 			   0, 0, 0));
-	mem = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE | PROT_MTE,
+	mem = mmap(NULL, 2 * getpagesize(), PROT_READ | PROT_WRITE | PROT_MTE,
 		   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	ASSERT_NE(MAP_FAILED, mem);
 
-	self->request = set_tag(mem, 3);
-	self->text = set_tag(mem + GRANULE, 5);
-	set_tag(mem + 2 * GRANULE, 7);
+	/* QEMU 7.2 keeps only the first two tags of a page apart. */
+	self->request = set_tag(mem + getpagesize(), 3);
+	self->text = set_tag(mem, 5);
+	set_tag(mem + GRANULE, 7);
 	*self->request = strcpy(self->text, "tagged");
 }
 
