@@ -13,6 +13,7 @@ if [[ $arch == x86_64 ]]; then
 else
 	cases+=(sample_page_walk:code_page_size)
 fi
+failure='WARNING:|rcu: INFO|lockup|did not finish|^# (a |register |no sample|[0-9]+ of |.*Expected|.*not true)'
 
 prepare
 build_all
@@ -25,13 +26,13 @@ new_results stock
 expect fixes.tap
 printf 'TAP version 13\n1..%d\n' ${#cases[@]} >"$results/fixes.tap"
 
-# Each in a guest of its own: some of them make this kernel warn.
+# Each in a guest of its own: some of them make this kernel warn or hang.
 for i in "${!cases[@]}"; do
 	program=${cases[i]%:*} name=${cases[i]#*:} verdict="not ok"
 	log=$results/$name.log
 
 	guest --name "stock-$name" --timeout 300 -- "$out/selftests/$program -t $name" >"$log" 2>&1 || true
-	if cause=$(grep -m1 -E 'WARNING:|^# (a |register |no sample|[0-9]+ of |.*Expected|.*not true)' "$log"); then
+	if grep -q "RUN .*$name" "$log" && cause=$(grep -m1 -E "$failure" "$log"); then
 		verdict=ok
 	fi
 	say "$name: ${cause:-did not fail}"

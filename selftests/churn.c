@@ -159,10 +159,10 @@ static void migrate(void)
 	syscall(__NR_move_pages, 0, 1, &page, &node, &status, MPOL_MF_MOVE);
 }
 
-/* On arm64, changing one page unfolds a contiguous range, and changing it back folds it. */
+/* On arm64, changing its last page unfolds a contiguous range, and changing that back folds it. */
 static void unfold_and_fold(void)
 {
-	char *page = own_folio() + pick(MTHP_SIZE / getpagesize()) * getpagesize();
+	char *page = own_folio() + MTHP_SIZE - getpagesize();
 
 	check(!mprotect(page, getpagesize(), PROT_READ));
 	check(!mprotect(page, getpagesize(), PROT_READ | PROT_WRITE));

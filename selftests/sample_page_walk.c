@@ -30,8 +30,14 @@ FIXTURE_TEARDOWN_PARENT(large_folio)
 	mthp_restore(&self->old);
 }
 
-/* Map and zap a folio at @mem, again and again. Returns how many fields were read. */
-static int sample_the_writer(struct perf_event_attr *attr, char *mem)
+static void map_and_zap(char *mem)
+{
+	touch(mem);
+	check(!madvise(mem, MTHP_SIZE, MADV_DONTNEED));
+}
+
+/* Have @change work on the folio at @mem, again and again. Returns how many fields were read. */
+static int sample_the_writer(struct perf_event_attr *attr, void (*change)(char *), char *mem)
 {
 	long faults = mthp_count("anon_fault_alloc");
 	int samples = 0, read = 0;
@@ -43,8 +49,7 @@ static int sample_the_writer(struct perf_event_attr *attr, char *mem)
 	ring_open(&ring, attr, 0, -1);
 
 	while (samples < SAMPLES) {
-		touch(mem);
-		check(!madvise(mem, MTHP_SIZE, MADV_DONTNEED));
+		change(mem);
 
 		for (; ring_next(&ring, &s); samples++)
 			read += !!s.field[0].res.copied + !!s.field[1].res.copied;
@@ -64,7 +69,7 @@ TEST_F_TIMEOUT(large_folio, user_data, TIMEOUT)
 			  FIELD(ABS, 8, .offset = (long)mem + MTHP_SIZE - 8)),
 	};
 
-	EXPECT_GT(sample_the_writer(&attr, mem), 0);
+	EXPECT_GT(sample_the_writer(&attr, map_and_zap, mem), 0);
 }
 
 #ifdef __aarch64__
@@ -83,6 +88,24 @@ static unsigned long kernel_symbol(const char *wanted)
 }
 
 /*
+ * Each way, contpte_convert() clears all entries and sets them again. So whichever
+ * entry a sample looks at is at some time contiguous while another is missing.
+ */
+static void unfold_and_fold(char *mem)
+{
+	char *last = mem + MTHP_SIZE - getpagesize();
+
+	touch(mem);
+	/* A reader stops at the first entry that is both young and dirty. */
+	check(!madvise(mem, MTHP_SIZE, MADV_COLD));
+
+	for (int i = 0; i < 10; i++) {
+		check(!mprotect(last, getpagesize(), PROT_READ));
+		check(!mprotect(last, getpagesize(), PROT_READ | PROT_WRITE));
+	}
+}
+
+/*
  * The size of the page at a kernel IP is looked up in the task's page table,
  * which ignores the upper bits. Put the folio where the writer's IP leads.
  */
@@ -91,9 +114,9 @@ TEST_F_TIMEOUT(large_folio, code_page_size, TIMEOUT)
 	struct perf_event_attr attr = { CPU_CLOCK, .sample_type = PERF_SAMPLE_CODE_PAGE_SIZE };
 	/* The stack is at the top of the address space. */
 	unsigned long mask = ~0UL >> __builtin_clzl((unsigned long)&attr);
-	unsigned long alias = kernel_symbol("contpte_set_ptes") & mask & -MTHP_SIZE;
+	unsigned long alias = kernel_symbol("contpte_convert") & mask & -MTHP_SIZE;
 
-	sample_the_writer(&attr, mthp_map((void *)alias, MAP_PRIVATE));
+	sample_the_writer(&attr, unfold_and_fold, mthp_map((void *)alias, MAP_PRIVATE));
 }
 #endif
 
