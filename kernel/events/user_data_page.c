@@ -76,6 +76,7 @@ static noinline bool pud_leaf_ok(pud_t pud, unsigned long addr)
  */
 bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long addr)
 {
+	unsigned long limit = TASK_SIZE_MAX;
 	pgd_t *pgdp, pgd;
 	p4d_t *p4dp, p4d;
 	pud_t *pudp, pud;
@@ -83,10 +84,12 @@ bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long add
 
 	lockdep_assert_irqs_disabled();
 
-	if (addr >= TASK_SIZE_MAX)
+	if (addr >= limit)
 		return false;
 
-	addr = array_index_nospec(addr, TASK_SIZE_MAX);
+	/* x86 cannot compare with a constant this large. */
+	OPTIMIZER_HIDE_VAR(limit);
+	addr = array_index_nospec(addr, limit);
 	if (addr >> PMD_SHIFT == last->index)
 		goto pte;
 
