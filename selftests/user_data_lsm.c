@@ -11,6 +11,7 @@
 
 FIXTURE(smack)
 {
+	long	paranoid;
 	char	path[32];
 };
 
@@ -28,11 +29,14 @@ FIXTURE_SETUP(smack)
 	if (geteuid() || access("/sys/fs/smackfs", F_OK))
 		SKIP(return, "needs root, and Smack among the active LSMs");
 
+	self->paranoid = read_number(PARANOID);
+	write_number(PARANOID, 2);
 	copy_program(sibling_program("relay"), self->path, 0755);
 }
 
 FIXTURE_TEARDOWN_PARENT(smack)
 {
+	write_number(PARANOID, self->paranoid);
 	unlink(self->path);
 }
 

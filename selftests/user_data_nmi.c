@@ -146,11 +146,14 @@ static void use_kprobe(struct perf_event_attr *attr, const char *function)
 	attr->sample_period = 1;
 }
 
-/* The next task's mm is loaded by then, and on arm64 its thread pointer too. */
+/*
+ * The next task's mm is loaded by then, and on arm64 its thread pointer too.
+ * With ftrace, a kprobe event on x86's __switch_to() itself is refused.
+ */
 #ifdef __aarch64__
 #define MID_SWITCH	"hw_breakpoint_thread_switch"
 #else
-#define MID_SWITCH	"__switch_to"
+#define MID_SWITCH	"save_fpregs_to_fpstate"
 #endif
 
 TEST_F_TIMEOUT(switching, kprobe_in_the_middle, TIMEOUT)
