@@ -104,7 +104,7 @@ def qemu_command(run: Path, args: argparse.Namespace,
         '-device', 'virtio-serial-pci',
         '-chardev', f'file,id=status,path={run}/status']
     command += (['-smp', '1', '-icount', 'shift=0,sleep=off'] if args.icount
-                else ['-smp', '2'])
+                else ['-smp', f'2,sockets={2 if args.numa else 1}'])
     if args.mte:
         command += ['-machine', 'mte=on']
     for node in range(2 if args.numa else 0):
