@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib.sh"
 source "$top/scripts/results.sh"
 source "$top/scripts/packages.sh"
 
-CONFIG='' "$top/scripts/deb.sh" >/dev/null
+BASE=$base ARCH=$arch PROFILE=$profile CONFIG='' "$top/scripts/deb.sh" >/dev/null
 need_packages linux-perf man-db
 
 unpacked=$(mktemp -d)
