@@ -35,8 +35,9 @@ row postgres --user-data-exe "$postgres" -- "${nobody[@]}" "$postgres" --single 
 SQL
 
 row python -- /usr/bin/python3 -m tokenize "$(compgen -G '/usr/lib/python3*/argparse.py' | tail -n1)"
-# The interpreter does not read a function's name while it runs it.
-title=python-mt row python -- /usr/bin/python3 - <<-'PYTHON'
+
+# NUMA balancing leaves a single thread's local pages alone.
+cat >threads.py <<-'PYTHON'
 	import threading, time
 	def work(end):
 	    while time.monotonic() < end:
@@ -44,4 +45,14 @@ title=python-mt row python -- /usr/bin/python3 - <<-'PYTHON'
 	for _ in range(2):
 	    threading.Thread(target=work, args=[time.monotonic() + 15]).start()
 PYTHON
+title=python-mt row python -- /usr/bin/python3 threads.py
 row go -- "$gofmt" -l "$(go env GOROOT)/src/go/types/"*.go
+
+# The worst case: a value that is written once, on a page that has nothing else.
+title=untouched row value=@0x30000000:u64 -- /usr/bin/python3 - <<-'PYTHON'
+	import ctypes, mmap
+	ctypes.CDLL(None).mmap(0x30000000, 4096, mmap.PROT_READ | mmap.PROT_WRITE,
+	                       mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
+	ctypes.c_uint64.from_address(0x30000000).value = 1
+	import threads
+PYTHON
