@@ -170,9 +170,10 @@ stress() {
 	"$out/selftests/user_data_stress" | tee "$results/user_data_stress.tap" || true
 
 	# These reach the rest of the code: the kinds of memory, and the refusals.
-	kunit
 	selftests "user_data_access user_data_attr user_data_base user_data_context user_data_memory"
 	record kmemleak.tap no_leaks
+	# Last, because kunit_vm_mmap() never frees the mm that it makes.
+	kunit
 
 	mkdir "$results/gcov"
 	find /sys/kernel/debug/gcov -name 'user_data*.gcda' ! -name '*_test.*' | while read -r data; do
