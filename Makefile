@@ -20,7 +20,7 @@ TARGETS += lint lint-series lint-configs patches
 
 help:
 	@echo 'make demo                  profile a server by request ID on the patched kernel'
-	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf'
+	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf perf-host'
 	@echo 'make apply KERNEL_SRC=DIR  apply the series to your kernel tree'
 	@echo 'make deb [CONFIG=FILE]     package the kernel, and a complete perf'
 	@echo
@@ -36,7 +36,7 @@ help:
 	@echo 'make test-stock            show that the tests of the fixes fail without them'
 	@echo 'make test-deb              boot the packages, and test with what is in them'
 	@echo
-	@echo 'make lint                  check style, types, and the patches against the files'
+	@echo 'make lint                  check style, types, structure, and the patches against the files'
 	@echo 'make lint-series           check that each patch builds'
 	@echo 'make lint-configs          build for i386, with clang, and with options off'
 	@echo 'make patches               refresh the patches after editing a file that they add'

@@ -32,6 +32,10 @@ build_patch() {
 	if grep -qE '^tools/(perf|include|lib|build)/' <<<"$touched"; then
 		compile_perf "$src" "$scratch/perf" DEBUG=1 EXTRA_CFLAGS=-g0
 	fi
+	if grep -q '^tools/perf/tests/shell/user_data/' <<<"$touched"; then
+		make_in "$scratch/perf-programs" -C "$src/tools/perf/tests/shell/user_data" \
+			O="$scratch/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
+	fi
 	if grep -q '^tools/testing/' <<<"$touched"; then
 		make_in "$scratch/selftests" -C "$src/tools/testing/selftests/perf_events" \
 			OUTPUT="$scratch/selftests" "${for_arch[@]}" "$headers"

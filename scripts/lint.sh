@@ -5,6 +5,7 @@ export BASE=7.3 ARCH=x86_64 PROFILE=fast
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 
+shopt -s globstar
 passed=0 failed=0
 
 # check TITLE COMMAND...: go on after a failure, to show them all
@@ -41,15 +42,15 @@ checkpatch() {
 
 	# From here, it would take a patch that git tracks for a source file.
 	# Debian's Python has the modules for its SPDX check.
-	said=$(cd "$stock" && printf '%s\0' "$top"/patches/*/*.patch | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
+	said=$(cd "$stock" && printf '%s\0' "$top"/patches/**/*.patch | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
 		"$stock/scripts/checkpatch.pl" --strict --no-signoff --terse --no-summary --show-types \
 		--showfile --root="$stock" --ignore FILE_PATH_CHANGES 2>&1) || true
 	! grep -vEf <(grep '^[^#]' scripts/checkpatch.ignore) <<<"$said" | grep .
 }
 
 trailers() {
-	! grep -L '^Assisted-by: LLM$' patches/*/*.patch | grep . &&
-		! grep -E '^(Signed-off|Reviewed)-by:' patches/*/*.patch
+	! grep -L '^Assisted-by: LLM$' patches/**/*.patch | grep . &&
+		! grep -E '^(Signed-off|Reviewed)-by:' patches/**/*.patch
 }
 
 spdx() {
@@ -92,6 +93,7 @@ step "Configuring the kernel" lint-headers compile_kernel "$tree" "$kernel_out" 
 cd "$top" || exit
 
 check "The patches match the plain files" drift
+check "Postings, patch sizes and includes" python3 scripts/structure.py
 check "checkpatch --strict" checkpatch
 check "Trailers" trailers
 check "SPDX tags" spdx

@@ -15,6 +15,10 @@ TOP = Path(__file__).resolve().parent.parent
 SELFTESTS = 'tools/testing/selftests/perf_events/'
 PLAIN_DIRS = ('kernel', 'tools', 'selftests', 'Documentation')
 BASES = sorted(path.parent.name for path in TOP.glob('patches/*/series'))
+# The other series refer to this one's patches where those need no change.
+PRIMARY = '7.3'
+# A folder that has this file is a posting.
+COVER = '0000-cover-letter.txt'
 UAPI = 'include/uapi/linux/perf_event.h'
 # This repository's own manual, and editor litter.
 NOT_IN_SERIES = ('.md', '.png', '.pyc', '~', '.swp')
@@ -94,16 +98,14 @@ class Series:
         self.patches = [self.dir / name for name in
                         (self.dir / 'series').read_text().split()]
         self.touched: set[str] = set()
+        # Each file that the series adds, with the last patch that touches it.
         self.added: dict[str, Path] = {}
         for patch in self.patches:
             for name, new in re.findall(
                     r'^diff --git a/\S+ b/(\S+)\n(new file)?',
                     patch.read_text(errors='replace'), re.MULTILINE):
-                if name in self.added:
-                    raise Error(f'{patch.name} edits {name}, which '
-                                f'{self.added[name].name} must add whole')
                 self.touched.add(name)
-                if new:
+                if new or name in self.added:
                     self.added[name] = patch
 
     @contextmanager
@@ -126,7 +128,7 @@ class Series:
             yield scratch
 
     def stale(self, patched: Path) -> list[str]:
-        """The added files whose patch differs from the plain file."""
+        """The added files that end up unlike their plain files."""
         expected = {plain_path(name) for base in BASES
                     for name in Series(base).added}
         for path in sorted(expected ^ plain_files()):

@@ -7,11 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from patchset import BASES, TOP, Error, Series, git, mirror, plain_path
-
-# The other series refer to this one's patches where those need no change.
-PRIMARY = '7.3'
-COVER = '0000-cover-letter.txt'
+from patchset import (BASES, COVER, PRIMARY, TOP, Error, Series, git, mirror,
+                      plain_path)
 
 
 def slug(patch: Path) -> str:
@@ -19,16 +16,32 @@ def slug(patch: Path) -> str:
     return patch.name.split('-', 1)[1]
 
 
-def essence(patch: Path) -> list[str]:
-    """A patch's changelog and changes, without positions or context."""
-    message, diff = patch.read_text(errors='replace').split('\n---\n', 1)
-    return [message.split('\n\n', 1)[1],
-            *re.findall(r'^[-+].*', diff, re.MULTILINE)]
+def changelog(patch: Path) -> str:
+    """A patch's message, without its mail headers."""
+    return patch.read_text(errors='replace').split('\n---\n', 1)[0].split('\n\n', 1)[1]
+
+
+def format_patches(repo: Path, commits: list[str], where: Path) -> list[Path]:
+    """Write consecutive commits as one posting, its summary first."""
+    git(repo, 'format-patch', '--cover-letter', '--zero-commit',
+        '--no-signature', '--no-renames', '--no-thread', '--no-base',
+        '--abbrev=12', '--filename-max-length=80', '-o', where,
+        f'{commits[0]}^..{commits[-1]}')
+    return sorted(where.iterdir())
+
+
+def update_cover(cover: Path, generated: str) -> None:
+    """Keep the letter's text; renew its count, shortlog and diffstat."""
+    count = re.compile(r'\[PATCH 0+/\d+\]')
+    text = cover.read_text().split('\n---\n')[0]
+    text = count.sub(count.findall(generated)[0], text)
+    summary = generated.split('*** BLURB HERE ***\n')[1]
+    cover.write_text(f'{text}\n---\n{summary.rstrip()}\n')
 
 
 class WritableSeries(Series):
     def refresh(self, stock: Path) -> None:
-        """Put the plain files into the patches that add them."""
+        """Fold each plain file into the last patch that touches it."""
         with self.applied_to(stock) as patched:
             stale = self.stale(patched)
 
@@ -51,21 +64,29 @@ class WritableSeries(Series):
 
     def export(self, repo: Path, since: str) -> None:
         """Replace the patches and the plain files with repo's commits."""
+        commits = git(repo, 'rev-list', '--reverse', f'{since}..').split()
+        if not commits:
+            raise Error(f'{repo} has no commits since {since}')
+
         with tempfile.TemporaryDirectory() as scratch:
-            git(repo, 'format-patch', '--cover-letter', '--zero-commit',
-                '--no-signature', '--no-renames', '--no-thread', '--no-base',
-                '--abbrev=12', '--filename-max-length=80', '-o', scratch, f'{since}..HEAD')
-            if not os.listdir(scratch):
-                raise Error(f'{repo} has no commits since {since}')
-            summary, *patches = sorted(Path(scratch).iterdir())
-            self.update_cover(summary.read_text(), len(patches))
-            shared = self.sharable(repo, since, patches)
-            for patch in self.dir.glob('*.patch'):
+            _, *patches = format_patches(repo, commits, Path(scratch, 'all'))
+            shared = self.sharable(repo, commits, patches)
+            postings: dict[Path, list[str]] = {}
+            for commit, folder in zip(commits, self.folders_for(patches)):
+                postings.setdefault(folder, []).append(commit)
+            written = {folder: format_patches(repo, part, Path(scratch, folder.name))
+                       for folder, part in postings.items()}
+
+            for patch in self.dir.rglob('*.patch'):
                 patch.unlink()
-            for patch in set(patches) - shared.keys():
-                mirror(patch, self.dir / patch.name)
-            self.write_list([shared.get(patch, self.dir / patch.name)
-                             for patch in patches])
+            listing = []
+            for folder, (summary, *patches) in written.items():
+                update_cover(folder / COVER, summary.read_text())
+                for commit, patch in zip(postings[folder], patches):
+                    listing.append(shared.get(commit, folder / patch.name))
+                    if commit not in shared:
+                        mirror(patch, folder / patch.name)
+            self.write_list(listing)
 
         if self.base == PRIMARY:
             self.follow_renumbering()
@@ -74,53 +95,57 @@ class WritableSeries(Series):
         for name in self.added.keys() - {name for base in BASES
                                          for name in Series(base).added}:
             plain_path(name).unlink(missing_ok=True)
-        print(f'Wrote {len(patches)} patches for Linux {self.base}')
+        print(f'Wrote {len(commits)} patches for Linux {self.base}')
+
+    def folders_for(self, patches: list[Path]) -> list[Path]:
+        """A patch stays in its posting; a new one joins the one before it."""
+        postings = sorted(cover.parent for cover in self.dir.rglob(COVER))
+        if not postings:
+            raise Error(f'{self.dir} has no {COVER}')
+        known = {slug(patch): folder for folder in postings
+                 for patch in folder.glob('*.patch')}
+        folders, folder = [], postings[0]
+        for patch in patches:
+            folder = max(folder, known.get(slug(patch), folder))
+            folders.append(folder)
+        return folders
 
     def write_list(self, patches: list[Path]) -> None:
         (self.dir / 'series').write_text(''.join(
             f'{os.path.relpath(patch, self.dir)}\n' for patch in patches))
 
-    def sharable(self, repo: Path, since: str,
-                 patches: list[Path]) -> dict[Path, Path]:
-        """The primary series' patches that do just what ours do."""
+    def sharable(self, repo: Path, commits: list[str],
+                 patches: list[Path]) -> dict[str, Path]:
+        """The primary series' patches that do just what our commits do."""
         if self.base == PRIMARY:
             return {}
 
         theirs = {slug(patch): patch for patch in Series(PRIMARY).patches}
-        commits = git(repo, 'rev-list', '--reverse', f'{since}..').split()
         shared = {}
         with tempfile.TemporaryDirectory() as scratch:
             index = Path(scratch, 'index')
             for patch, commit in zip(patches, commits):
                 other = theirs.get(slug(patch))
-                if not other or essence(other) != essence(patch):
+                if not other or changelog(other) != changelog(patch):
                     continue
                 git(repo, 'read-tree', f'{commit}^', index=index)
                 with suppress(Error):
                     git(repo, 'apply', '--cached', other, index=index)
                     git(repo, 'diff', '--cached', '--quiet', commit,
                         index=index)
-                    shared[patch] = other
+                    shared[commit] = other
         return shared
 
     def follow_renumbering(self) -> None:
         """Keep the other series' references to our patches."""
-        ours = {slug(patch): patch for patch in self.dir.glob('*.patch')}
+        ours = {slug(patch): patch for patch in self.dir.rglob('*.patch')}
         for base in set(BASES) - {self.base}:
             listing = TOP / 'patches' / base / 'series'
             lines = listing.read_text().split()
             for i, line in enumerate(lines):
                 if line.startswith('../'):
                     new = ours.get(slug(Path(line)))
-                    lines[i] = f'../{self.base}/{new.name}' if new else ''
+                    lines[i] = os.path.relpath(new, listing.parent) if new else ''
                     if not new:
                         print(f'Linux {base} has lost {line}; port it anew')
             listing.write_text(''.join(f'{line}\n' for line in lines if line))
-
-    def update_cover(self, generated: str, count: int) -> None:
-        """Keep the letter's text; renew the shortlog and diffstat after it."""
-        cover = self.dir / COVER
-        text = cover.read_text().split('\n---\n')[0]
-        text = re.sub(r'\[PATCH 0+/\d+\]', f'[PATCH 00/{count}]', text)
-        summary = generated.split('*** BLURB HERE ***\n')[1]
-        cover.write_text(f'{text}\n---\n{summary.rstrip()}\n')

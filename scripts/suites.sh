@@ -112,6 +112,7 @@ perf_suites() {
 }
 
 host_suites=(
+	api-io.c dwarf-expr.c otel-context.c sample-parsing.c user-data-expr.c
 	user_data_{args_every_insn,export,fuzz,preset_errors,read,record_errors}.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)
@@ -120,7 +121,6 @@ unpatched_suites=(user_data_record_unpatched.sh)
 perf_guest() {
 	local file
 
-	perf_suites sample-parsing.c
 	for file in "$(dirname "$0")"/../tools/perf/tests/{*.c,shell/*.sh}; do
 		file=${file##*/}
 		[[ " ${host_suites[*]} ${unpatched_suites[*]} " == *" $file "* ]] || perf_suites "$file"

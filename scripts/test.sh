@@ -11,8 +11,11 @@ groups=${groups//,/ }
 groups=${groups,,}
 [[ $groups == *[![:space:]]* ]] || groups=$all_groups
 for group in $groups; do
-	[[ " $all_groups " == *" $group "* ]] || die "TESTS: there is no group '$group'; there are: $all_groups"
+	[[ " $all_groups perf-host " == *" $group "* ]] ||
+		die "TESTS: there is no group '$group'; there are: $all_groups perf-host"
 done
+# perf-host is a part of perf.
+[[ " $groups " != *" perf "* ]] || groups=${groups//perf-host/}
 
 export PERF_USER_DATA_NEWER=
 IFS=: read -ra prefixes <<<"${NEWER:-}"
@@ -62,23 +65,32 @@ perf_on_host() {
 	"$top/scripts/suites.sh" "$results" "$out" perf_host
 }
 
-test_perf() {
+enter_perf() {
 	export PERF_STOCK=$out/perf-stock/perf PERF_USER_DATA_PROGS=$out/perf-programs
-
 	cd "$tree/tools/perf" || return
+}
+
+test_perf_host() {
+	enter_perf
+	expect released.tap
+	alongside perf_on_host
+}
+
+test_perf() {
+	enter_perf
 	if [[ -n $cross ]]; then
 		alongside in_guest perf -- perf_foreign
 		return
 	fi
 
-	expect released.tap
 	alongside in_guest perf-1 -- perf_guest
-	alongside perf_on_host
+	test_perf_host
 	alongside in_guest perf-2 -- perf_guest
 }
 
+[[ -z $cross || $groups != *perf-host* ]] || die "TESTS=perf-host runs on the host: leave out ARCH=$arch"
 prepare
-build_kernel
+[[ ${groups//[[:space:]]/} == perf-host ]] || build_kernel
 if [[ $groups == *perf* ]]; then
 	build_perf
 	build_perf_test_programs
@@ -87,6 +99,6 @@ unlock
 
 new_results test
 for group in $groups; do
-	"test_$group"
+	"test_${group//-/_}"
 done
 report

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from rig import BASE, STOCK, TOP, Case, make, run
-from patchset import Series, mirror, plain_path
+from patchset import COVER, PRIMARY, Series, mirror, plain_path
+from patchset_export import slug
 
 SCRATCH = tempfile.TemporaryDirectory()
 
@@ -113,9 +114,46 @@ class Trees(Case):
         self.assertIn('/* edited */',
                       (self.tree / 'kernel/events/user_data.c').read_text())
 
+    def test_edit_goes_into_the_last_patch_that_touches_the_file(self):
+        name = 'tools/perf/util/user-data/record/request.c'
+        touching = [patch.name for patch in self.series.patches
+                    if f'+++ b/{name}\n' in patch.read_text()]
+        self.assertGreater(len(touching), 1)
+
+        clone = clone_into(self.scratch)
+        with (clone / name).open('a') as source:
+            source.write('/* edited */\n')
+        self.assertWorks(refresh(clone, self.tree))
+
+        edited = [patch for patch in (clone / 'patches' / BASE).rglob('*.patch')
+                  if '/* edited */' in patch.read_text()]
+        self.assertEqual([slug(patch) for patch in edited], [slug(Path(touching[-1]))])
+
+    def test_by_hand(self):
+        self.use_git()
+        self.assertWorks(run('bash', '-c', 'cd "$0" && git -C "$1" am $(sed "s|^|$PWD/|" series)',
+                             refreshed() / 'patches' / BASE, self.tree))
+        self.assertPatched()
+
+    def test_new_commit_joins_the_posting_before_it(self):
+        clone = clone_into(self.scratch)
+        self.use_git()
+        self.git('tag', 'base')
+        self.assertWorks(self.apply())
+        with (self.tree / 'kernel/events/core.c').open('a') as core:
+            core.write('/* mine */\n')
+        self.git('commit', '-am', 'Mine')
+
+        self.assertWorks(make('patches', f'KERNEL_SRC={self.tree}', 'SINCE=base', top=clone))
+        before = (refreshed() / 'patches' / BASE / 'series').read_text().split()
+        *same, new = (clone / 'patches' / BASE / 'series').read_text().split()
+        self.assertEqual(same, before)
+        self.assertEqual(Path(new).parent, Path(before[-1]).parent if BASE == PRIMARY else Path())
+        self.assertTrue(new.endswith('-Mine.patch'), new)
+
     def test_refresh_renews_the_diffstat_even_if_no_patch_is_stale(self):
         clone = clone_into(self.scratch)
-        cover = clone / 'patches' / BASE / '0000-cover-letter.txt'
+        cover = max((clone / 'patches' / BASE).rglob(COVER))
         cover.write_text(cover.read_text().replace('files changed', 'stale'))
 
         self.assertWorks(refresh(clone, self.tree))

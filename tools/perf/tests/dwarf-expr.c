@@ -11,7 +11,7 @@
 
 #include <dwarf.h>
 
-#include "dwarf-expr.h"
+#include "value-profile/dwarf-expr.h"
 
 #define MEM_START	0x1000
 #define LOAD_BIAS	0x500000

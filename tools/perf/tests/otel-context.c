@@ -4,7 +4,7 @@
 #include <linux/kernel.h>
 
 #include "debug.h"
-#include "otel-context.h"
+#include "user-data/runtimes/otel/context.h"
 #include "tests.h"
 
 /* In octal, because a hex escape would swallow the letters after it. */

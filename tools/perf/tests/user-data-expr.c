@@ -9,7 +9,8 @@
 
 #include "debug.h"
 #include "tests.h"
-#include "user-data-expr.h"
+#include "user-data/plan/expr.h"
+#include "user-data/runtimes/runtime.h"
 
 #define append(...) (n += scnprintf(buf + n, size - n, __VA_ARGS__))
 
@@ -56,7 +57,7 @@ static const char *outcome(const char *text, u16 machine)
 	struct user_data_error error = { };
 	struct user_data_expr expr;
 
-	if (user_data_expr__parse(&expr, text, machine, &error)) {
+	if (user_data_expr__parse(&expr, text, machine, user_data_runtime__codec, &error)) {
 		bool sane = error.msg[0] && error.pos <= (int)strlen(text);
 
 		scnprintf(buf, sizeof(buf), sane ? "!%d" : "?%d", error.pos);

@@ -33,7 +33,7 @@ report=(report --stdio -i "$tmp/registers" --sort)
 refuses 'no such register' "${report[@]}" reg:zz
 refuses 'needs a name' "${report[@]}" 'arg: type'
 refuses 'the type has to be' "${report[@]}" reg:sp:u7
-refuses 'at most 8' "${report[@]}" "$(echo arg:{a..i})"
+says 'arg:i: no sampled function' "${report[@]}" "$(echo arg:{a..i})"
 says 'arg:latency: no sampled function' "${report[@]}" arg:latency
 
 exit $err

@@ -34,6 +34,12 @@ bad 'too many bytes' record-types 'message:string[8190]' request_id
 bad 'too many loads' record-types "current$(printf -- '->next%.0s' {1..8})->kind"
 bad 'must fit in 32 bits' record-types '+0x100000000(current)'
 
+# A library is found by its name in /proc/PID/maps, whichever bytes that has.
+mkdir "$tmp/bibliothèque"
+cp "$progs/layout-gd" "$progs/liblayout-gd.so" "$tmp/bibliothèque"
+refused "is a function in $tmp/bibliothèque/liblayout-gd.so" --user-data lib_set \
+	"$tmp/bibliothèque/layout-gd"
+
 refused 'give a command, -p PID or --user-data-exe' --user-data request_id -a
 refused 'cannot find an executable file' --user-data request_id "$tmp/missing"
 refused 'is not an ELF file' --user-data request_id --user-data-exe "$0" touch "$tmp/ran"

@@ -3,6 +3,7 @@
 
 import json
 import os
+import platform
 import struct
 
 from user_data_file import (BYTES, DENIED, EXE, FAULT, HEADER_USER_DATA, HEADER_USER_DATA_OLD, HEX,
@@ -183,6 +184,37 @@ class Report(PerfTest):
         self.assertRegex(self.perf("report", "--stdio", "--hierarchy", "-s", "sql,id"),
                          r"66.67% +select 1 *\n +50.00% +42 *\n +16.67% +7 *\n +25.00% +update")
         self.assertIn("The user data is named: id, sql", self.refusal("report", "-s", "idd"))
+
+    def test_any_number_of_keys(self):
+        names = [f"v{i}" for i in range(40)]
+        rec = Recording(Event([40], [Value(name, UNSIGNED, size=1, offset=i)
+                                     for i, name in enumerate(names)]))
+        same, last_differs = bytes(range(40)), bytes(range(39)) + b"\xff"
+        rec.sample(same, times=2)
+        rec.sample(last_differs)
+        self.write(rec)
+        self.assertEqual(self.rows(",".join(names)), {"|".join(map(str, same)): 2,
+                                                      "|".join(map(str, last_differs)): 1})
+
+    def test_each_column_has_its_own_width(self):
+        self.write(requests())
+        text = self.perf("report", "--stdio", "-s", "id,sql,udata:id,comm")
+        self.assertIn("# Overhead  id  sql          Command\n", text)
+        self.assertIn("    50.00%  42  select 1     server", text)
+
+    def test_values_next_to_registers(self):
+        second = {"x86_64": "bx", "aarch64": "x1"}.get(platform.machine())
+        if not second:
+            self.skipTest("the names of this machine's registers are not known")
+        rec = Recording(Event([8], [Value("sql", STRING)], regs=2))
+        rec.sample(b"a", regs=(200,), times=3)
+        rec.sample(b"a", regs=(7,), times=2)
+        rec.sample(b"bb", regs=(7,))
+        self.write(rec)
+        keys = [f"reg:{second}:{sign}{bits}" for sign in "usx" for bits in (8, 16, 32)]
+        self.assertEqual(self.rows(",".join(keys[:4] + ["sql"] + keys[4:])), {
+            "200|200|200|-56|a|200|200|0xc8|0xc8|0xc8": 3,
+            "7|7|7|7|a|7|7|0x7|0x7|0x7": 2, "7|7|7|7|bb|7|7|0x7|0x7|0x7": 1})
 
     def test_names_that_resemble_keys(self):
         for name in "s", "o", "req_type", "ipc_kind", "latency_class", "overhead_id":

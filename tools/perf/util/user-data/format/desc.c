@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The names and types of the values that an event's samples carry. The attr
+ * tells the kernel which bytes to copy; this tells perf what they mean.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "util/evsel.h"
+#include "util/hashmap.h"
+#include "user-data/format/desc.h"
+#include "user-data/format/sample.h"
+
+struct user_data_desc *user_data_desc__new(void)
+{
+	struct user_data_desc *desc = zalloc(sizeof(*desc));
+
+	if (desc)
+		refcount_set(&desc->refcnt, 1);
+	return desc;
+}
+
+void user_data_desc__put(struct user_data_desc *desc)
+{
+	if (!desc || !refcount_dec_and_test(&desc->refcnt))
+		return;
+
+	for (u32 i = 0; i < desc->nr_values; i++) {
+		struct user_data_value *value = &desc->values[i];
+
+		for (u32 k = 0; k < value->nr_keys; k++)
+			free(value->keys[k]);
+		free(value->keys);
+		free(value->name);
+		free(value->expr);
+	}
+	for (u32 i = 0; i < desc->nr_programs; i++) {
+		free(desc->programs[i].path);
+		free(desc->programs[i].pids);
+		hashmap__free(desc->programs[i].processes);
+	}
+	free(desc);
+}
+
+struct user_data_value *user_data_desc__add_value(struct user_data_desc *desc,
+						  const char *name, const char *expr)
+{
+	struct user_data_value *value = &desc->values[desc->nr_values];
+
+	if (desc->nr_values == ARRAY_SIZE(desc->values))
+		return NULL;
+
+	value->name = strdup(name);
+	value->expr = expr ? strdup(expr) : NULL;
+	if (!value->name || (expr && !value->expr)) {
+		zfree(&value->name);
+		zfree(&value->expr);
+		return NULL;
+	}
+	desc->nr_values++;
+	return value;
+}
+
+struct user_data_program *user_data_desc__add_program(struct user_data_desc *desc,
+						      const char *path)
+{
+	struct user_data_program *program = &desc->programs[desc->nr_programs];
+
+	if (desc->nr_programs == ARRAY_SIZE(desc->programs))
+		return NULL;
+
+	program->path = strdup(path);
+	if (!program->path)
+		return NULL;
+
+	desc->nr_programs++;
+	return program;
+}
+
+int user_data_program__add_pid(struct user_data_program *program, pid_t pid)
+{
+	u32 *pids = realloc(program->pids, (program->nr_pids + 1) * sizeof(*pids));
+
+	if (!pids)
+		return -ENOMEM;
+
+	pids[program->nr_pids++] = pid;
+	program->pids = pids;
+	return 0;
+}
+
+int user_data_value__add_key(struct user_data_value *value, const char *key)
+{
+	if (value->nr_keys == USER_DATA_MAX_KEYS)
+		return -E2BIG;
+
+	if (!value->keys) {
+		value->keys = calloc(USER_DATA_MAX_KEYS, sizeof(*value->keys));
+		if (!value->keys)
+			return -ENOMEM;
+	}
+
+	value->keys[value->nr_keys] = strndup(key, USER_DATA_MAX_NAME);
+	if (!value->keys[value->nr_keys])
+		return -ENOMEM;
+
+	value->nr_keys++;
+	return 0;
+}
+
+static bool is_integer_size(unsigned int size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* Do the samples of an event with @attr hold everything that @value refers to? */
+bool user_data_value__fits(const struct user_data_value *value,
+			   const struct perf_event_attr *attr)
+{
+	const struct perf_user_data_field *fields = attr->sample_user_data;
+	unsigned int nr_fields = perf_event_attr__nr_user_data(attr);
+	bool integer = user_data_type__is_integer(value->type);
+
+	if (value->type >= USER_DATA_TYPE_MAX || value->source >= USER_DATA_SOURCE_MAX)
+		return false;
+
+	if (integer && (!is_integer_size(value->size) ||
+			value->bit_offset + (value->bit_size ?: 1) > value->size * 8))
+		return false;
+
+	if (value->has_name_field && value->name_field >= nr_fields)
+		return false;
+
+	if (value->count_min && (value->count_field >= nr_fields ||
+				 !is_integer_size(fields[value->count_field].size)))
+		return false;
+
+	if (value->source == USER_DATA_SOURCE_REG)
+		return integer && value->index < 64;
+
+	return value->index < nr_fields &&
+	       (!integer || value->offset + value->size <= fields[value->index].size);
+}
+
+void evsel__set_user_data(struct evsel *evsel, struct user_data_desc *desc)
+{
+	if (desc)
+		refcount_inc(&desc->refcnt);
+	user_data_desc__put(evsel->user_data);
+	evsel->user_data = desc;
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_FORMAT_DESC_H
+#define __PERF_USER_DATA_FORMAT_DESC_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+#include <linux/perf_event.h>
+#include <linux/refcount.h>
+#include <linux/types.h>
+
+struct evlist;
+struct evsel;
+struct hashmap;
+union perf_event;
+
+#define USER_DATA_MAX_VALUES	64
+#define USER_DATA_MAX_NAME	255
+/* A label in a record has a one-byte key index. */
+#define USER_DATA_MAX_KEYS	256
+#define USER_DATA_BUILD_ID_SIZE	20
+
+/* These two enums are stored in perf.data: only ever append to them. */
+enum user_data_type {
+	USER_DATA_TYPE_UNSIGNED,
+	USER_DATA_TYPE_SIGNED,
+	USER_DATA_TYPE_HEX,
+	USER_DATA_TYPE_STRING,
+	USER_DATA_TYPE_SLICE,
+	USER_DATA_TYPE_BYTES,
+	/* The rest are records, each with a struct user_data_codec. */
+	USER_DATA_TYPE_OTEL,
+	USER_DATA_TYPE_MAX,
+};
+
+enum user_data_source {
+	USER_DATA_SOURCE_FIELD,
+	USER_DATA_SOURCE_REG,
+	USER_DATA_SOURCE_MAX,
+};
+
+/**
+ * struct user_data_program - the executable that addresses were resolved in
+ * @path: as /proc/PID/maps spells it
+ * @build_id: its first @build_id_size bytes count
+ * @build_id_size: 0 if it has none
+ * @maj: major number of its device
+ * @min: minor number of its device
+ * @ino: its inode; 0 if unknown
+ * @nr_pids: 0 if the addresses hold in any process that runs the program
+ * @pids: the processes that the addresses hold in, together with those that
+ *	they fork, until they exec again
+ * @processes: what the events read so far say of each process
+ */
+struct user_data_program {
+	char		*path;
+	u8		build_id[USER_DATA_BUILD_ID_SIZE];
+	u8		build_id_size;
+	u32		maj, min;
+	u64		ino;
+	u32		nr_pids;
+	u32		*pids;
+	struct hashmap	*processes;
+};
+
+/**
+ * struct user_data_value - how to get one named value out of a sample
+ * @name: what sort keys and filters call it; for a record or with
+ *	@has_name_field, what stands for the whole of it in messages
+ * @expr: what the user asked for, for display only; may be %NULL
+ * @type: an &enum user_data_type
+ * @source: an &enum user_data_source
+ * @index: index in attr.sample_user_data, or a register in sample_regs_user
+ * @size: an integer's bytes: 1, 2, 4 or 8; other types take the whole field
+ * @offset: where an integer starts in its field
+ * @bit_offset: a bit field's distance from the integer's least significant bit
+ * @bit_size: a bit field's width; 0 for the whole integer
+ * @has_name_field: each sample names the value itself, as with a Go label
+ * @name_field: the field that holds that name
+ * @count_min: if not 0, the value is there only in samples where the unsigned
+ *	integer that fills @count_field is at least this
+ * @count_field: the field with the length of the list that the value is in
+ * @program: where it was resolved; %NULL if it holds in any program
+ * @nr_keys: entries in @keys
+ * @keys: names of the labels in a record, by key index
+ */
+struct user_data_value {
+	char				*name;
+	char				*expr;
+	u8				type;
+	u8				source;
+	u8				index;
+	u8				size;
+	u16				offset;
+	u8				bit_offset;
+	u8				bit_size;
+	bool				has_name_field;
+	u8				name_field;
+	u8				count_min;
+	u8				count_field;
+	struct user_data_program	*program;
+	u32				nr_keys;
+	char				**keys;
+};
+
+/* The values in the samples of an event. Events may share one. */
+struct user_data_desc {
+	refcount_t			refcnt;
+	u32				nr_values;
+	u32				nr_programs;
+	struct user_data_value		values[USER_DATA_MAX_VALUES];
+	struct user_data_program	programs[USER_DATA_MAX_VALUES];
+};
+
+struct user_data_desc *user_data_desc__new(void);
+void user_data_desc__put(struct user_data_desc *desc);
+
+/* Both return a zeroed entry that @desc owns, or NULL if there is no room. */
+struct user_data_value *user_data_desc__add_value(struct user_data_desc *desc,
+						  const char *name, const char *expr);
+struct user_data_program *user_data_desc__add_program(struct user_data_desc *desc,
+						      const char *path);
+
+int user_data_program__add_pid(struct user_data_program *program, pid_t pid);
+int user_data_value__add_key(struct user_data_value *value, const char *key);
+
+static inline bool user_data_type__is_integer(enum user_data_type type)
+{
+	return type <= USER_DATA_TYPE_HEX;
+}
+
+static inline bool user_data_type__is_record(enum user_data_type type)
+{
+	return type > USER_DATA_TYPE_BYTES;
+}
+
+bool user_data_value__fits(const struct user_data_value *value,
+			   const struct perf_event_attr *attr);
+
+/* Takes a reference to @desc, which may be NULL. The attr is left alone. */
+void evsel__set_user_data(struct evsel *evsel, struct user_data_desc *desc);
+
+#endif /* __PERF_USER_DATA_FORMAT_DESC_H */

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_FORMAT_ITEM_H
+#define __PERF_USER_DATA_FORMAT_ITEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/perf_event.h>
+#include <linux/types.h>
+
+#include "user-data/format/escape.h"
+
+#define USER_DATA_TEXT_SIZE	USER_DATA_ESCAPED_SIZE(PERF_USER_DATA_MAX_SIZE)
+
+/* The first ones equal those of enum perf_user_data_status. */
+enum user_data_state {
+	USER_DATA_OK,
+	USER_DATA_NO_USER,
+	USER_DATA_DENIED,
+	USER_DATA_NULL,
+	USER_DATA_FAULT,
+	USER_DATA_OTHER_PROGRAM,
+	/* The sample's event does not have the value. */
+	USER_DATA_NOT_RECORDED,
+	USER_DATA_STATE_MAX,
+};
+
+/**
+ * struct user_data_item - one value of one sample
+ * @name: any bytes, with no NUL at the end
+ * @name_len: how many
+ * @state: an &enum user_data_state; the rest is 0 unless it is %USER_DATA_OK
+ * @type: an integer type, %USER_DATA_TYPE_STRING or %USER_DATA_TYPE_BYTES
+ * @num: an integer, extended to 64 bits by its type
+ * @data: a string or bytes
+ * @len: how many
+ */
+struct user_data_item {
+	const char	*name;
+	size_t		name_len;
+	u8		state;
+	u8		type;
+	u64		num;
+	const u8	*data;
+	size_t		len;
+};
+
+/* An item is valid only during the call. */
+typedef void (*user_data_item_cb)(const struct user_data_item *item, void *arg);
+
+const char *user_data_state__name(enum user_data_state state);
+bool user_data_item__is_named(const struct user_data_item *item, const char *name);
+
+enum user_data_quotes {
+	USER_DATA_QUOTE_NEVER,
+	/* A string that would look like nothing, or like a missing value. */
+	USER_DATA_QUOTE_IF_UNCLEAR,
+	USER_DATA_QUOTE_ALWAYS,
+};
+
+size_t user_data_item__text(const struct user_data_item *item, enum user_data_quotes quotes,
+			    const char *also_escape, char text[USER_DATA_TEXT_SIZE]);
+
+#endif /* __PERF_USER_DATA_FORMAT_ITEM_H */

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_FORMAT_SAMPLE_H
+#define __PERF_USER_DATA_FORMAT_SAMPLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/perf_event.h>
+#include <linux/types.h>
+
+struct perf_sample;
+
+/**
+ * struct user_data_raw - one field of a sample, as the kernel wrote it
+ * @result: in the byte order of this machine, with copied at most the size
+ * @data: the bytes in the order that the sampled program had them in
+ * @unswapped: holds them if the recording's byte order is not this machine's
+ */
+struct user_data_raw {
+	struct perf_user_data_result	result;
+	const u8			*data;
+	u64				unswapped[PERF_USER_DATA_MAX_SIZE / sizeof(u64)];
+};
+
+unsigned int perf_event_attr__nr_user_data(const struct perf_event_attr *attr);
+size_t perf_event_attr__user_data_size(const struct perf_event_attr *attr);
+void perf_event_attr__swap_user_data(struct perf_event_attr *attr);
+void user_data_field__scnprintf(const struct perf_user_data_field *field, char *buf, size_t size);
+
+bool perf_sample__user_data_raw(const struct perf_sample *sample,
+				const struct perf_event_attr *attr, bool swapped,
+				unsigned int index, struct user_data_raw *raw);
+void perf_sample__dump_user_data(const struct perf_sample *sample,
+				 const struct perf_event_attr *attr, bool swapped);
+
+#endif /* __PERF_USER_DATA_FORMAT_SAMPLE_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What --header says of the user data. */
+#include <string.h>
+
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "user-data/format/codec.h"
+#include "user-data/format/desc.h"
+#include "user-data/format/escape.h"
+#include "user-data/format/feature.h"
+#include "user-data/report/describe.h"
+#include "user-data/runtimes/runtime.h"
+
+static void fprintf_member(FILE *fp, const char *label, const char *str)
+{
+	fputs(label, fp);
+	user_data__fputs(str, strlen(str), "", fp);
+}
+
+static void fprintf_value(FILE *fp, const struct user_data_value *value)
+{
+	static const char * const types[] = {
+		[USER_DATA_TYPE_UNSIGNED]	= "u",
+		[USER_DATA_TYPE_SIGNED]		= "s",
+		[USER_DATA_TYPE_HEX]		= "x",
+		[USER_DATA_TYPE_STRING]		= "string",
+		[USER_DATA_TYPE_SLICE]		= "slice",
+		[USER_DATA_TYPE_BYTES]		= "bytes",
+	};
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+
+	fprintf_member(fp, "# user data : name = ", value->name);
+	fprintf(fp, ", type = %s", codec ? codec->name : types[value->type]);
+	if (user_data_type__is_integer(value->type))
+		fprintf(fp, "%d", value->size * 8);
+	fprintf(fp, ", %s = %u", value->source == USER_DATA_SOURCE_REG ? "register" : "field",
+		value->index);
+	if (value->expr)
+		fprintf_member(fp, ", expression = ", value->expr);
+	if (value->program)
+		fprintf_member(fp, ", program = ", value->program->path);
+	for (u32 i = 0; i < value->nr_keys; i++)
+		fprintf_member(fp, i ? " " : ", keys = ", value->keys[i]);
+	fputc('\n', fp);
+}
+
+void evlist__fprintf_user_data(struct evlist *evlist, FILE *fp)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		const struct user_data_desc *desc = evlist__first_user_data(evlist, evsel);
+
+		for (u32 i = 0; desc && i < desc->nr_values; i++)
+			fprintf_value(fp, &desc->values[i]);
+	}
+}

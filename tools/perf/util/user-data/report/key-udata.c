@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sort key udata:NAME. */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "util/debug.h"
+#include "util/symbol_conf.h"
+#include "user-data/report/keys.h"
+#include "user-data/report/value.h"
+
+#define PREFIX	"udata:"
+
+/*
+ * A name that is known goes before the abbreviation of a built-in key. One that
+ * only may turn up is a @last_resort.
+ */
+static bool udata_claims(const char *tok, struct evlist *evlist, bool last_resort)
+{
+	u8 type;
+
+	if (strstarts(tok, PREFIX))
+		return true;
+
+	if (!evlist || sort_key__is_builtin(tok))
+		return false;
+
+	return evlist__find_user_data(evlist, tok, &type) >=
+	       (last_resort ? USER_DATA_NAME_POSSIBLE : USER_DATA_NAME_KNOWN);
+}
+
+static const char *udata_name(const char *tok, struct evlist *evlist)
+{
+	const char *name = strstarts(tok, PREFIX) ? tok + strlen(PREFIX) : tok;
+	u8 type;
+
+	return *name && (!evlist || evlist__find_user_data(evlist, name, &type)) ? name : NULL;
+}
+
+void user_data_key__unknown(const char *option, const char *tok, struct evlist *evlist)
+{
+	char names[512] = "";
+
+	if (evlist && (evlist__has_user_data(evlist) || strstarts(tok, PREFIX)))
+		evlist__scnprintf_user_data_names(evlist, names, sizeof(names));
+
+	ui__error("Unknown %s key: `%s'%s%s", option, tok, *names ? "\n" : "", names);
+}
+
+static int udata_check(struct user_data_column *column, struct evlist *evlist)
+{
+	u8 type;
+
+	if (evlist__find_user_data(evlist, column->name, &type))
+		return 0;
+
+	user_data_key__unknown("--sort", column->name, evlist);
+	return -ESRCH;
+}
+
+struct search {
+	const char		*name;
+	struct user_data_cell	*cell;
+	bool			found;
+};
+
+static void store_item(const struct user_data_item *item, void *arg)
+{
+	struct search *search = arg;
+	struct user_data_cell *cell = search->cell;
+
+	/* Of two labels with one name, the first counts. */
+	if (search->found || !user_data_item__is_named(item, search->name))
+		return;
+
+	search->found = true;
+	cell->state = item->state;
+	cell->type = item->type;
+	cell->num = item->num;
+	cell->len = item->len;
+	if (item->data)
+		memcpy(cell->data, item->data, item->len);
+}
+
+static void udata_read(struct user_data_column *column, struct evsel *evsel __maybe_unused,
+		       struct perf_sample *sample, struct thread *thread __maybe_unused,
+		       struct user_data_cell *cell)
+{
+	struct search search = { .name = column->name, .cell = cell };
+
+	perf_sample__walk_user_data(sample, store_item, &search);
+	if (search.found)
+		column->seen = true;
+	else
+		cell->state = perf_sample__absent_user_data(sample);
+}
+
+static int udata_cmp(const struct user_data_cell *a, const struct user_data_cell *b)
+{
+	if (a->state != b->state)
+		return a->state - b->state;
+
+	if (a->type != b->type)
+		return a->type - b->type;
+
+	if (a->type == USER_DATA_TYPE_SIGNED)
+		return ((s64)a->num > (s64)b->num) - ((s64)a->num < (s64)b->num);
+
+	if (user_data_type__is_integer(a->type))
+		return (a->num > b->num) - (a->num < b->num);
+
+	return memcmp(a->data, b->data, min(a->len, b->len)) ?: a->len - b->len;
+}
+
+static size_t udata_text(const struct user_data_cell *cell, char text[USER_DATA_TEXT_SIZE])
+{
+	char separator[2] = { symbol_conf.field_sep ? *symbol_conf.field_sep : '\0' };
+	struct user_data_item item = {
+		.state	= cell->state,
+		.type	= cell->type,
+		.num	= cell->num,
+		.data	= cell->data,
+		.len	= cell->len,
+	};
+
+	return user_data_item__text(&item, USER_DATA_QUOTE_IF_UNCLEAR, separator, text);
+}
+
+/* A mistyped label only shows once all the samples have been seen. */
+static void udata_warn(struct user_data_column *column, struct evlist *evlist)
+{
+	u8 type;
+
+	if (!column->seen &&
+	    evlist__find_user_data(evlist, column->name, &type) != USER_DATA_NAME_KNOWN)
+		ui__warning("No sort key and no sample's user data is named `%s'.\n", column->name);
+}
+
+const struct user_data_key_kind user_data_key__udata = {
+	.claims		= udata_claims,
+	.name		= udata_name,
+	.check		= udata_check,
+	.read		= udata_read,
+	.cmp		= udata_cmp,
+	.text		= udata_text,
+	.ellipsis	= "...",
+	.warn		= udata_warn,
+};

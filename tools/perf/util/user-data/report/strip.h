@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_REPORT_STRIP_H
+#define __PERF_USER_DATA_REPORT_STRIP_H
+
+struct evlist;
+union perf_event;
+
+void evlist__strip_user_data(struct evlist *evlist);
+union perf_event *perf_event__strip_user_data(union perf_event *event, struct evlist *evlist);
+
+#endif /* __PERF_USER_DATA_REPORT_STRIP_H */

@@ -1,0 +1,453 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From the fields of a sample to named, typed values.
+ */
+#include <byteswap.h>
+#include <inttypes.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/perf_regs.h"
+#include "util/sample.h"
+#include "user-data/format/codec.h"
+#include "user-data/format/sample.h"
+#include "user-data/report/process.h"
+#include "user-data/report/value.h"
+#include "user-data/runtimes/runtime.h"
+
+/*
+ * Value @i of @evsel, or NULL after the last. A recording that was cut short,
+ * or made by another tool, has no names: its fields are described in @spare.
+ */
+static const struct user_data_value *value_at(struct evsel *evsel, unsigned int i,
+					      struct user_data_value *spare)
+{
+	static char names[][8] = { "field0", "field1", "field2", "field3" };
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (evsel->user_data)
+		return i < evsel->user_data->nr_values ? &evsel->user_data->values[i] : NULL;
+
+	if (i >= perf_event_attr__nr_user_data(attr))
+		return NULL;
+
+	*spare = (struct user_data_value){
+		.name	= names[i],
+		.index	= i,
+		.type	= attr->sample_user_data[i].format == PERF_USER_DATA_BYTES ?
+			  USER_DATA_TYPE_BYTES : USER_DATA_TYPE_STRING,
+	};
+	return spare;
+}
+
+static bool names_itself(const struct user_data_value *value)
+{
+	return value->has_name_field || user_data_type__is_record(value->type);
+}
+
+static enum user_data_state read_field(struct perf_sample *sample, unsigned int index,
+				       struct user_data_raw *raw)
+{
+	struct evsel *evsel = sample->user_data.evsel;
+
+	if (!perf_sample__user_data_raw(sample, &evsel->core.attr, evsel->needs_swap, index, raw))
+		return USER_DATA_NOT_RECORDED;
+
+	return min_t(u8, raw->result.status, PERF_USER_DATA_FAULT);
+}
+
+static u64 load_integer(struct perf_sample *sample, const u8 *data, size_t size)
+{
+	bool swapped = sample->user_data.evsel->needs_swap;
+	union {
+		u16 half;
+		u32 word;
+		u64 quad;
+	} u;
+
+	memcpy(&u, data, size);
+	switch (size) {
+	case 2:
+		return swapped ? bswap_16(u.half) : u.half;
+	case 4:
+		return swapped ? bswap_32(u.word) : u.word;
+	case 8:
+		return swapped ? bswap_64(u.quad) : u.quad;
+	default:
+		return *data;
+	}
+}
+
+static u64 extend_integer(const struct user_data_value *value, u64 num)
+{
+	unsigned int unused = 64 - (value->bit_size ?: value->size * 8 - value->bit_offset);
+
+	num = num >> value->bit_offset << unused;
+	return value->type == USER_DATA_TYPE_SIGNED ? (u64)((s64)num >> unused) : num >> unused;
+}
+
+static enum user_data_state read_register(struct perf_sample *sample, unsigned int reg, u64 *num)
+{
+	const struct perf_event_attr *attr = &sample->user_data.evsel->core.attr;
+	struct regs_dump *regs;
+
+	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) || !(attr->sample_regs_user >> reg & 1))
+		return USER_DATA_NOT_RECORDED;
+
+	regs = perf_sample__user_regs(sample);
+	return regs && regs->abi && !perf_reg_value(num, regs, reg) ? USER_DATA_OK :
+								      USER_DATA_NO_USER;
+}
+
+/* Past the end of its list, a chain finds stale or unrelated memory. */
+static enum user_data_state check_count(struct perf_sample *sample,
+					const struct user_data_value *value,
+					struct user_data_raw *raw)
+{
+	const struct perf_event_attr *attr = &sample->user_data.evsel->core.attr;
+	enum user_data_state state = read_field(sample, value->count_field, raw);
+	size_t size = attr->sample_user_data[value->count_field].size;
+
+	if (!state && load_integer(sample, raw->data, size) < value->count_min)
+		return USER_DATA_NULL;
+	return state;
+}
+
+/* Leaves a register in @num, and a field in @raw. */
+static enum user_data_state read_value(struct perf_sample *sample,
+				       const struct user_data_value *value,
+				       struct user_data_raw *raw, u64 *num)
+{
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+	enum user_data_state state = value->count_min ? check_count(sample, value, raw) : 0;
+	bool read = !state;
+
+	if (read && value->source == USER_DATA_SOURCE_REG)
+		state = read_register(sample, value->index, num);
+	else if (read)
+		state = read_field(sample, value->index, raw);
+
+	if (state == USER_DATA_NO_USER || state == USER_DATA_NOT_RECORDED)
+		return state;
+
+	if (value->program && !user_data_program__runs_in(value->program, sample->pid))
+		return USER_DATA_OTHER_PROGRAM;
+
+	if (read && codec && (!state || state == USER_DATA_FAULT))
+		return codec->state(raw);
+	return state;
+}
+
+static void fill_item(struct perf_sample *sample, const struct user_data_value *value,
+		      const struct user_data_raw *raw, u64 num, struct user_data_item *item)
+{
+	item->type = value->type == USER_DATA_TYPE_SLICE ? USER_DATA_TYPE_STRING : value->type;
+
+	if (user_data_type__is_integer(value->type)) {
+		if (value->source == USER_DATA_SOURCE_FIELD)
+			num = load_integer(sample, raw->data + value->offset, value->size);
+		item->num = extend_integer(value, num);
+	} else {
+		item->data = raw->data;
+		item->len = raw->result.copied;
+	}
+}
+
+struct labeller {
+	struct evsel			*evsel;
+	const struct user_data_value	*value;
+	user_data_item_cb		cb;
+	void				*arg;
+};
+
+static bool is_member(const struct user_data_codec *codec, const char *name, size_t len)
+{
+	for (const char * const *member = codec->members; *member; member++) {
+		if (strlen(*member) == len && !memcmp(*member, name, len))
+			return true;
+	}
+	return false;
+}
+
+static bool name_is_taken(struct evsel *evsel, const struct user_data_item *item)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+		const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+
+		if (codec ? is_member(codec, item->name, item->name_len) :
+		    !value->has_name_field && user_data_item__is_named(item, value->name))
+			return true;
+	}
+	return false;
+}
+
+/* Pass on an item that the program named. It may not pose as one that the user named. */
+static void emit_label(const struct user_data_item *label, void *arg)
+{
+	const struct labeller *l = arg;
+	struct user_data_item item = *label;
+	char name[2 * (USER_DATA_MAX_NAME + 1)];
+
+	if (!item.name_len)
+		return;
+
+	if (name_is_taken(l->evsel, &item)) {
+		item.name_len = scnprintf(name, sizeof(name), "%s.%.*s", l->value->name,
+					  (int)item.name_len, item.name);
+		item.name = name;
+	}
+	l->cb(&item, l->arg);
+}
+
+static void emit_value(struct perf_sample *sample, const struct user_data_value *value,
+		       user_data_item_cb cb, void *arg)
+{
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+	struct labeller labeller = { sample->user_data.evsel, value, cb, arg };
+	struct user_data_item item = { .name = value->name, .name_len = strlen(value->name) };
+	struct user_data_raw raw, key;
+	u64 num = 0;
+
+	item.state = read_value(sample, value, &raw, &num);
+
+	if (codec) {
+		codec->walk_members(&raw, item.state, cb, arg);
+		if (!item.state)
+			codec->walk_labels(value, &raw, labeller.evsel->needs_swap,
+					   emit_label, &labeller);
+		return;
+	}
+
+	if (!item.state)
+		fill_item(sample, value, &raw, num, &item);
+
+	if (!value->has_name_field) {
+		cb(&item, arg);
+		return;
+	}
+
+	if (item.state == USER_DATA_OTHER_PROGRAM ||
+	    (value->count_min && check_count(sample, value, &key)) ||
+	    read_field(sample, value->name_field, &key))
+		return;
+
+	/* An empty Go string has no pointer. */
+	if (item.state == USER_DATA_NULL && value->type == USER_DATA_TYPE_SLICE) {
+		item.state = USER_DATA_OK;
+		item.type = USER_DATA_TYPE_STRING;
+		item.data = key.data;
+	}
+	item.name = (const char *)key.data;
+	item.name_len = key.result.copied;
+	emit_label(&item, &labeller);
+}
+
+/*
+ * Call @cb with each value that the user named, be it missing, and with each
+ * label or attribute that @sample has.
+ */
+void perf_sample__walk_user_data(struct perf_sample *sample, user_data_item_cb cb, void *arg)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+
+	if (!sample->user_data.evsel)
+		return;
+
+	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++)
+		emit_value(sample, value, cb, arg);
+}
+
+/* Why a name is not among those of perf_sample__walk_user_data(). */
+enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+	struct user_data_raw raw;
+	u64 num;
+
+	if (!sample->user_data.evsel)
+		return USER_DATA_NOT_RECORDED;
+
+	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
+		if (names_itself(value))
+			return read_value(sample, value, &raw, &num) ?: USER_DATA_NULL;
+	}
+	return USER_DATA_NOT_RECORDED;
+}
+
+struct printer {
+	FILE	*fp;
+	int	printed;
+};
+
+static void fprintf_item(const struct user_data_item *item, void *arg)
+{
+	struct printer *p = arg;
+	char text[USER_DATA_TEXT_SIZE];
+
+	user_data_item__text(item, USER_DATA_QUOTE_ALWAYS, "", text);
+	p->printed += fprintf(p->fp, " ");
+	p->printed += user_data__fputs(item->name, item->name_len, " =", p->fp);
+	p->printed += fprintf(p->fp, "=%s", text);
+}
+
+int perf_sample__fprintf_user_data(struct perf_sample *sample, FILE *fp)
+{
+	struct printer p = { .fp = fp };
+
+	perf_sample__walk_user_data(sample, fprintf_item, &p);
+	return p.printed;
+}
+
+bool evsel__has_user_data(struct evsel *evsel)
+{
+	struct user_data_value spare;
+
+	return value_at(evsel, 0, &spare);
+}
+
+bool evlist__has_user_data(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__has_user_data(evsel))
+			return true;
+	}
+	return false;
+}
+
+static bool value_has_name(const struct user_data_value *value, const char *name, u8 *type)
+{
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+
+	if (!codec) {
+		*type = value->type;
+		return !value->has_name_field && !strcmp(value->name, name);
+	}
+
+	*type = USER_DATA_TYPE_STRING;
+	for (u32 i = 0; i < value->nr_keys; i++) {
+		if (!strcmp(value->keys[i], name))
+			return true;
+	}
+
+	*type = USER_DATA_TYPE_BYTES;
+	return is_member(codec, name, strlen(name));
+}
+
+/* @type is meaningful only for a name that is known. */
+enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *name, u8 *type)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+	struct evsel *evsel;
+	bool possible = evlist__empty(evlist);
+
+	evlist__for_each_entry(evlist, evsel) {
+		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+			if (value_has_name(value, name, type))
+				return USER_DATA_NAME_KNOWN;
+			possible |= names_itself(value);
+		}
+	}
+	return possible ? USER_DATA_NAME_POSSIBLE : USER_DATA_NAME_UNKNOWN;
+}
+
+static int scnprintf_name(char *buf, size_t size, const char *prefix, const char *name)
+{
+	char text[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_NAME)];
+
+	user_data__escape(text, name, strnlen(name, USER_DATA_MAX_NAME), "");
+	return scnprintf(buf, size, "%s%s", prefix, text);
+}
+
+static int scnprintf_names(char *buf, size_t size, const char *prefix,
+			   const struct user_data_value *value)
+{
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
+	int n = 0;
+
+	if (!codec)
+		return scnprintf_name(buf, size, prefix,
+				      value->has_name_field ? "(a label's key)" : value->name);
+
+	for (const char * const *member = codec->members; *member; member++)
+		n += scnprintf_name(buf + n, size - n, n ? ", " : prefix, *member);
+	for (u32 i = 0; i < value->nr_keys; i++)
+		n += scnprintf_name(buf + n, size - n, ", ", value->keys[i]);
+	return n;
+}
+
+/* A sentence for a user who asked for a name that is not there. */
+void evlist__scnprintf_user_data_names(struct evlist *evlist, char *buf, size_t size)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+	struct evsel *evsel;
+	int n = 0;
+
+	scnprintf(buf, size, "There is no user data: record it with --user-data.");
+
+	evlist__for_each_entry(evlist, evsel) {
+		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+			n += scnprintf_names(buf + n, size - n,
+					     n ? ", " : "The user data is named: ", value);
+		}
+		if (n)
+			break;
+	}
+}
+
+void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+	struct user_data_raw raw;
+	u64 num;
+
+	/* The members of a sampling leader would count its sample again. */
+	if (evsel != sample->user_data.evsel)
+		return;
+
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+		if (!evsel->user_data_counts)
+			evsel->user_data_counts = zalloc(sizeof(*evsel->user_data_counts));
+		if (!evsel->user_data_counts)
+			return;
+
+		evsel->user_data_counts->samples[i][read_value(sample, value, &raw, &num)]++;
+	}
+}
+
+/* For instance "id: 98 ok, 2 [null]; sql: 100 ok" after @prefix, or nothing at all. */
+int evsel__scnprintf_user_data_counts(struct evsel *evsel, const char *prefix,
+				      char *buf, size_t size)
+{
+	const struct user_data_value *value;
+	struct user_data_value spare;
+	int n = 0;
+
+	if (!evsel->user_data_counts)
+		return 0;
+
+	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+		const u64 *samples = evsel->user_data_counts->samples[i];
+
+		n += scnprintf_name(buf + n, size - n, i ? "; " : prefix, value->name);
+		for (int state = 0; state < USER_DATA_STATE_MAX; state++) {
+			if (state == USER_DATA_OK || samples[state])
+				n += scnprintf(buf + n, size - n, "%c %" PRIu64 " %s",
+					       state ? ',' : ':', samples[state],
+					       user_data_state__name(state));
+		}
+	}
+	return n;
+}

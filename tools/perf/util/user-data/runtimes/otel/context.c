@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A reader of the OpenTelemetry process context (OTEP 4719), for the two
+ * attributes that describe thread contexts (OTEP 4947).
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+
+#include "user-data/program/mappings.h"
+#include "user-data/program/pids.h"
+#include "user-data/runtimes/otel/context.h"
+
+#define SIGNATURE	"OTEL_CTX"
+#define VERSION		2
+#define MAX_PAYLOAD	(1024 * 1024)
+
+struct header {
+	char	signature[8];
+	u32	version;
+	u32	payload_size;
+	/* 0 while the rest is being changed. */
+	u64	stamp;
+	u64	payload;
+};
+
+/* Field numbers in the protobuf messages. */
+#define CONTEXT_ATTRIBUTES	2
+#define PAIR_KEY		1
+#define PAIR_VALUE		2
+#define VALUE_STRING		1
+#define VALUE_ARRAY		5
+#define ARRAY_VALUES		1
+
+enum wire_type { WIRE_VARINT = 0, WIRE_64 = 1, WIRE_BYTES = 2, WIRE_32 = 5 };
+
+struct span {
+	const u8	*at;
+	size_t		size;
+};
+
+static bool take_varint(struct span *message, u64 *value)
+{
+	*value = 0;
+	for (int shift = 0; shift < 64 && message->size; shift += 7) {
+		u8 byte = *message->at++;
+
+		message->size--;
+		*value |= (u64)(byte & 0x7f) << shift;
+		if (!(byte & 0x80))
+			return true;
+	}
+	return false;
+}
+
+/* Advance to the next string or message in the field @number: 1, 0 at the end, or -EINVAL. */
+static int next_field(struct span *message, u64 number, struct span *field)
+{
+	while (message->size) {
+		u64 tag, size;
+
+		if (!take_varint(message, &tag))
+			return -EINVAL;
+
+		if ((tag & 7) == WIRE_64 || (tag & 7) == WIRE_32)
+			size = (tag & 7) == WIRE_64 ? 8 : 4;
+		else if (((tag & 7) != WIRE_VARINT && (tag & 7) != WIRE_BYTES) ||
+			 !take_varint(message, &size))
+			return -EINVAL;
+		else if ((tag & 7) == WIRE_VARINT)
+			continue;
+
+		if (size > message->size)
+			return -EINVAL;
+
+		*field = (struct span) { message->at, size };
+		message->at += size;
+		message->size -= size;
+		if (tag == (number << 3 | WIRE_BYTES))
+			return 1;
+	}
+	return 0;
+}
+
+/* Empty if it is missing, as protobuf has it. */
+static struct span get_field(struct span message, u64 number)
+{
+	struct span field, last = { message.at, 0 };
+
+	while (next_field(&message, number, &field) > 0)
+		last = field;
+	return last;
+}
+
+static bool span_is(struct span span, const char *text)
+{
+	return span.size == strlen(text) && !memcmp(span.at, text, span.size);
+}
+
+static void drop_keys(struct otel_context *context)
+{
+	while (context->nr_keys)
+		zfree(&context->keys[--context->nr_keys]);
+}
+
+static int decode_keys(struct otel_context *context, struct span array)
+{
+	struct span value;
+	int more = 0;
+
+	drop_keys(context);
+	while (context->nr_keys < OTEL_MAX_KEYS &&
+	       (more = next_field(&array, ARRAY_VALUES, &value)) > 0) {
+		struct span name = get_field(value, VALUE_STRING);
+		char *key = strndup((const char *)name.at, name.size);
+
+		if (!key)
+			return -ENOMEM;
+		context->keys[context->nr_keys++] = key;
+	}
+	return min(more, 0);
+}
+
+static void decode_schema(struct otel_context *context, struct span name)
+{
+	size_t i;
+
+	for (i = 0; i < name.size && i < sizeof(context->schema) - 1; i++)
+		context->schema[i] = isascii(name.at[i]) && isprint(name.at[i]) ? name.at[i] : '?';
+	context->schema[i] = '\0';
+}
+
+int otel_context__decode(struct otel_context *context, const void *payload, size_t size)
+{
+	struct span message = { payload, size }, pair;
+	int more, err = 0;
+
+	while (!err && (more = next_field(&message, CONTEXT_ATTRIBUTES, &pair)) > 0) {
+		struct span key = get_field(pair, PAIR_KEY), value = get_field(pair, PAIR_VALUE);
+
+		if (span_is(key, "threadlocal.schema_version"))
+			decode_schema(context, get_field(value, VALUE_STRING));
+		else if (span_is(key, "threadlocal.attribute_key_map"))
+			err = decode_keys(context, get_field(value, VALUE_ARRAY));
+	}
+
+	err = err ?: more;
+	if (err)
+		drop_keys(context);
+	return err;
+}
+
+/* The names that the specification has had for the one layout. */
+bool otel_context__schema_is_known(const struct otel_context *context)
+{
+	return !strcmp(context->schema, "tls_v1") || !strcmp(context->schema, "tlsdesc_v1") ||
+	       !strcmp(context->schema, "tlsdesc_v1_dev");
+}
+
+static bool read_header(int mem, u64 addr, struct header *header)
+{
+	return pread(mem, header, sizeof(*header), addr) == sizeof(*header) &&
+	       !memcmp(header->signature, SIGNATURE, sizeof(header->signature)) &&
+	       header->version == VERSION;
+}
+
+static u64 find_header(pid_t pid, int mem, struct header *header)
+{
+	struct user_data_mappings maps;
+	int err = user_data_mappings__read(&maps, pid);
+	u64 addr = 0;
+
+	for (size_t i = 0; !err && !addr && i < maps.nr; i++) {
+		const struct user_data_mapping *mapping = &maps.all[i];
+
+		if ((strstarts(mapping->name, "/memfd:" SIGNATURE) ||
+		     strstarts(mapping->name, "[anon:" SIGNATURE "]") ||
+		     strstarts(mapping->name, "[anon_shmem:" SIGNATURE "]")) &&
+		    read_header(mem, mapping->start, header))
+			addr = mapping->start;
+	}
+
+	user_data_mappings__exit(&maps);
+	return addr;
+}
+
+bool otel_context__refresh(struct otel_context *context, pid_t pid)
+{
+	int mem = user_data_pid__open(pid, "mem");
+	struct header found = { }, before, after;
+	void *payload = NULL;
+	bool fresh;
+
+	if (mem < 0) {
+		context->addr = 0;
+		return false;
+	}
+
+	if (!context->addr || !read_header(mem, context->addr, &found))
+		context->addr = find_header(pid, mem, &found);
+
+	/* The stamp has to be the same before the pointer is read and after the payload is. */
+	fresh = context->addr && found.stamp && found.stamp != context->stamp &&
+		read_header(mem, context->addr, &before) && before.payload_size <= MAX_PAYLOAD;
+	if (fresh)
+		payload = malloc(before.payload_size + 1);
+
+	fresh = payload &&
+		pread(mem, payload, before.payload_size, before.payload) ==
+			(ssize_t)before.payload_size &&
+		read_header(mem, context->addr, &after) && after.stamp == found.stamp;
+	if (fresh) {
+		context->stamp = found.stamp;
+		fresh = !otel_context__decode(context, payload, before.payload_size);
+	}
+
+	free(payload);
+	close(mem);
+	return fresh;
+}
+
+void otel_context__exit(struct otel_context *context)
+{
+	drop_keys(context);
+}

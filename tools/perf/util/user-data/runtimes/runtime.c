@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of runtimes. No other file outside this folder names one. */
+#include <string.h>
+
+#include "user-data/plan/expr.h"
+#include "user-data/runtimes/runtime.h"
+
+const struct user_data_runtime * const user_data_runtimes[] = {
+#ifdef HAVE_LIBELF_SUPPORT
+	&user_data_runtime__errno,
+	&user_data_runtime__go,
+	&user_data_runtime__postgres,
+	&user_data_runtime__python,
+#endif
+	/* One with a codec is needed to read recordings, which takes no libelf. */
+	&user_data_runtime__otel,
+	NULL,
+};
+
+const struct user_data_runtime *user_data_runtime__find(const struct user_data_expr *expr)
+{
+	const struct user_data_runtime * const *runtime = user_data_runtimes;
+
+	if (expr->root != USER_DATA_ROOT_VARIABLE || expr->nr_steps || expr->nr_derefs)
+		return NULL;
+
+	while (*runtime && strcmp((*runtime)->name, expr->symbol))
+		runtime++;
+	return *runtime;
+}
+
+const struct user_data_codec *user_data_runtime__codec(unsigned int i)
+{
+	const struct user_data_runtime * const *runtime;
+
+	for (runtime = user_data_runtimes; *runtime; runtime++) {
+		if ((*runtime)->codec && !i--)
+			return (*runtime)->codec;
+	}
+	return NULL;
+}
+
+const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type)
+{
+	const struct user_data_codec *codec;
+
+	if (!user_data_type__is_record(type))
+		return NULL;
+
+	for (unsigned int i = 0; (codec = user_data_runtime__codec(i)); i++) {
+		if (codec->type == type)
+			break;
+	}
+	return codec;
+}
