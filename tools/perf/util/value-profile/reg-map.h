@@ -2,7 +2,6 @@
 #ifndef __PERF_VALUE_PROFILE_REG_MAP_H
 #define __PERF_VALUE_PROFILE_REG_MAP_H
 
-#include <stdbool.h>
 #include <linux/types.h>
 
 /* arm64 has the most: x0 to x30, sp and pc. */

@@ -163,10 +163,10 @@ struct labeller {
 	void				*arg;
 };
 
-static bool is_member(const struct user_data_codec *codec, const char *name, size_t len)
+static bool is_member(const struct user_data_codec *codec, const struct user_data_item *item)
 {
 	for (const char * const *member = codec->members; *member; member++) {
-		if (strlen(*member) == len && !memcmp(*member, name, len))
+		if (user_data_item__is_named(item, *member))
 			return true;
 	}
 	return false;
@@ -180,7 +180,7 @@ static bool name_is_taken(struct evsel *evsel, const struct user_data_item *item
 	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 
-		if (codec ? is_member(codec, item->name, item->name_len) :
+		if (codec ? is_member(codec, item) :
 		    !value->has_name_field && user_data_item__is_named(item, value->name))
 			return true;
 	}
@@ -340,7 +340,7 @@ static bool value_has_name(const struct user_data_value *value, const char *name
 	}
 
 	*type = USER_DATA_TYPE_BYTES;
-	return is_member(codec, name, strlen(name));
+	return is_member(codec, &(struct user_data_item){ .name = name, .name_len = strlen(name) });
 }
 
 /* @type is meaningful only for a name that is known. */
