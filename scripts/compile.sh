@@ -79,7 +79,7 @@ configure_kernel() {
 compile_kernel() {
 	configure_kernel "$1" "$2"
 	# With CONFIG_GCOV_KERNEL, only the files that the series adds are profiled.
-	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_access,_attr,_page}.o=y "${@:3}"
+	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_access,_attr,_bind,_bound,_desc,_page}.o=y "${@:3}"
 }
 
 # compile_perf SOURCE OUT OPTIONS...
@@ -138,12 +138,14 @@ build_perf_test_programs() {
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
 }
 
-# What bench-programs.sh needs.
+# What bench-programs.sh and bench_machine.py need.
 build_bench_programs() {
 	need_packages golang-go postgresql
 	build_perf
 	# Debian's own is stripped.
 	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
+	step "Building the programs to follow" perf-programs \
+		make -C "$tree/tools/perf/tests/shell/user_data" O="$out/perf-programs" "$out/perf-programs/actor-linked"
 }
 
 build_all() {

@@ -8,7 +8,7 @@ deb_prefix=/usr/lib/perf-user-data
 # add_programs PREFIX
 add_programs() {
 	mkdir -p "$1"/{bin,libexec/perf-selftests}
-	cp "$out"/tools/{count-by-tls,demo-server,user-data-bench} "$1/bin"
+	cp "$out"/tools/{bind-string,count-by-tls,demo-server,user-data-bench} "$1/bin"
 	cp "$top/scripts/demo-guest.sh" "$1/bin/user-data-demo"
 	find "$out/selftests" -maxdepth 1 -type f -executable -exec cp -t "$1/libexec/perf-selftests" {} +
 }

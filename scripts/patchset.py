@@ -47,7 +47,7 @@ def plain_path(name: str) -> Path:
     """Where this repository keeps the file that the series adds as name."""
     if name.startswith(SELFTESTS):
         return TOP / 'selftests' / name.removeprefix(SELFTESTS)
-    if name.startswith('arch/'):
+    if name.startswith(('arch/', 'include/')):
         return TOP / 'kernel' / name
     if name.split('/')[0] not in PLAIN_DIRS:
         raise Error(f'{name} is outside {", ".join(PLAIN_DIRS)}')

@@ -113,7 +113,7 @@ perf_suites() {
 
 host_suites=(
 	api-io.c dwarf-expr.c otel-context.c sample-parsing.c user-data-expr.c
-	user_data_{args_every_insn,export,fuzz,preset_errors,read,record_errors}.sh
+	user_data_{args_every_insn,export,fuzz,layouts,preset_errors,read,record_errors}.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)
 
@@ -130,7 +130,7 @@ perf_guest() {
 # A guest of another architecture has no Python, PostgreSQL or compiler.
 perf_foreign() {
 	perf_suites sample-parsing.c \
-		user_data_{args_every_insn,libpfm,preset_{errno,go,otel},record_{layouts,values}}.sh
+		user_data_{args_every_insn,bind_libraries,libpfm,preset_{errno,go,otel},record_{layouts,values}}.sh
 }
 
 perf_host() {
@@ -170,7 +170,7 @@ stress() {
 	"$out/selftests/user_data_stress" | tee "$results/user_data_stress.tap" || true
 
 	# These reach the rest of the code: the kinds of memory, and the refusals.
-	selftests "user_data_access user_data_attr user_data_base user_data_context user_data_memory"
+	selftests "$(echo user_data_{access,attr,base,bind,bind_access,context,memory,tree})"
 	record kmemleak.tap no_leaks
 	# Last, because kunit_vm_mmap() never frees the mm that it makes.
 	kunit

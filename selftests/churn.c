@@ -13,10 +13,10 @@
 #include <asm/prctl.h>
 #endif
 
+#include "bind.h"
 #include "churn.h"
 #include "mthp.h"
 #include "random_attr.h"
-#include "ring.h"
 #include "util.h"
 
 #define THREADS		2
@@ -51,6 +51,19 @@ void churn_fields(struct perf_user_data_field *fields, bool use_gs)
 	if (use_gs)
 		fields[0] = (struct perf_user_data_field)FIELD(X86_GS, 8);
 #endif
+}
+
+unsigned int churn_nodes(struct perf_user_data_node *nodes)
+{
+	const struct perf_user_data_node ours[] = {
+		{ FROM(TLS), .offset = tls_offset(&planted.id), BYTES(8) },
+		{ .parent = 1, .offset = offsetof(struct planted, copy) },
+		{ .parent = 2, .load = 8, BYTES(8) },
+		{ FROM(EXE), .offset = exe_offset(&process_id), BYTES(8) },
+	};
+
+	memcpy(nodes, ours, sizeof(ours));
+	return ARRAY_SIZE(ours);
 }
 
 static inline void set_thread_pointer(void *pointer, bool by_instruction)

@@ -14,6 +14,12 @@
 /* Fill in two fields that lead to the thread's ID and one to the process's. */
 void churn_fields(struct perf_user_data_field *fields, bool use_gs);
 
+/*
+ * Fill in a description whose items are the thread's ID, twice, and the
+ * process's. Returns how many nodes it has.
+ */
+unsigned int churn_nodes(struct perf_user_data_node *nodes);
+
 /* Start a process, which runs until it is killed. */
 pid_t churn_start(unsigned int seed);
 /* It executes this program anew with an argument; main() must then call this. */

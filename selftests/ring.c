@@ -125,6 +125,21 @@ static void take_field(struct cursor *c, const struct perf_user_data_field *aske
 	}
 }
 
+static void take_bound(struct cursor *c, struct sample_bound *bound)
+{
+	const struct perf_user_data_bound *head = &bound->head;
+
+	memcpy(&bound->head, take(c, sizeof(*head)), sizeof(*head));
+	bound->items = take(c, (head->size + 7) & ~7);
+
+	check(head->status <= PERF_USER_DATA_DENIED && !head->__reserved);
+	check(head->size % 4 == 0 && head->size <= PERF_USER_DATA_MAX_ITEMS_SIZE);
+	check(head->size % 8 == 0 || !*(const __u32 *)(bound->items + head->size));
+	check(!head->size || (head->id && head->status == PERF_USER_DATA_OK));
+	check(head->id ? head->status != PERF_USER_DATA_NO_USER :
+			 head->status != PERF_USER_DATA_DENIED);
+}
+
 static void decode(const struct perf_event_attr *attr, const void *record, struct sample *s)
 {
 	const struct perf_event_header *header = record;
@@ -183,7 +198,9 @@ static void decode(const struct perf_event_attr *attr, const void *record, struc
 	take(&c, take_if(&c, PERF_SAMPLE_AUX));
 
 	for (int i = 0; type & PERF_SAMPLE_USER_DATA && i < PERF_USER_DATA_MAX_FIELDS; i++) {
-		if (attr->sample_user_data[i].base)
+		if (attr->sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
+			take_bound(&c, &s->bound);
+		else if (attr->sample_user_data[i].base)
 			take_field(&c, &attr->sample_user_data[i], &s->field[i]);
 	}
 

@@ -30,6 +30,12 @@ struct sample_field {
 	struct perf_user_data_result	res;
 };
 
+/* For PERF_USER_DATA_BASE_BOUND. bind.h has the means to decode the items. */
+struct sample_bound {
+	struct perf_user_data_bound	head;
+	const char			*items;
+};
+
 struct sample {
 	struct perf_event_header	header;
 	__u64				id;
@@ -42,6 +48,7 @@ struct sample {
 	const char			*stack;
 	struct sample_regs		intr;
 	struct sample_field		field[PERF_USER_DATA_MAX_FIELDS];
+	struct sample_bound		bound;
 };
 
 #define FIELD(_base, _size, ...) \

@@ -5,8 +5,8 @@
 #include <sys/xattr.h>
 
 #include "../kselftest_harness.h"
+#include "bind.h"
 #include "rights.h"
-#include "ring.h"
 #include "util.h"
 
 FIXTURE(smack)
@@ -74,6 +74,9 @@ TEST(yama_forbids_attaching)
 		_exit(0);
 	}
 	EXPECT_EQ(EACCES, event_errno(&attr, child, -1));
+
+	attr = (struct perf_event_attr){ PAGE_FAULTS, USER_DATA(BOUND(NEW_SET)) };
+	EXPECT_EQ(EACCES, bind_pid(event_open(&attr, -1, 0, 0), child, 1, &(struct tree){ }));
 	finish_child(child);
 
 	ring_find(&inherited, page, &s);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Samples tasks that keep changing (see churn.c) with random events, and opens
- * random attrs, valid or not. Meant for a kernel with the debug options on.
+ * Samples tasks that keep changing (see churn.c) with random events, whose
+ * bindings keep changing too, and tries random attrs and descriptions, valid or
+ * not. Meant for a kernel with the debug options on.
  *
  * PERF_SEED seeds the choices. The run ends once it has decoded
  * PERF_STRESS_SAMPLES samples and tried PERF_STRESS_ATTRS attrs, and fails if
@@ -10,14 +11,14 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "churn.h"
 #include "mthp.h"
 #include "nmi.h"
-#include "random_attr.h"
-#include "ring.h"
+#include "random_tree.h"
 #include "util.h"
 
 #define RINGS		32
@@ -27,21 +28,44 @@
 /* Tried in one go, while the rings fill up and no NMIs are raised. */
 #define ATTR_BATCH	32
 
+#define SETS		3
+#define TREES		16
+/* A set is replaced after this many samples of all events. */
+#define SET_SAMPLES	10000
+/* An id says which set it was bound in, to whom, and which tree it has. */
+#define ID(set, target, tree)	((1 + (set)) << 16 | (target) << 8 | (tree))
+#define ID_SET(id)		(((id) >> 16) - 1)
+#define ID_TARGET(id)		((id) >> 8 & 0xff)
+#define ID_TREE(id)		((id) & 0xff)
+/* A target is the number of a worker, or this program's file. */
+#define TARGET_FILE	CHURN_WORKERS
+
 static struct slot {
 	struct ring	ring;
 	unsigned long	samples;
 	double		opened;
 	bool		all_tasks;
+	/* The number that its set had when it was opened. */
+	unsigned int	set;
 } slots[RINGS];
 
+/* Profilers that come and go. Each is an event that only holds the set. */
+static struct set {
+	int		fd;
+	unsigned int	number;
+} sets[SETS];
+
+static struct tree trees[TREES];
+
 static unsigned long samples, nmi_samples, own_values, attrs, valid_attrs;
+static unsigned long bound_samples, bound_values, binds, nr_sets;
 static unsigned long by_status[PERF_USER_DATA_FAULT + 1];
 static pid_t workers[CHURN_WORKERS];
 
 /* The documented rules, written down anew. */
 static int model_errno(const struct perf_event_attr *attr)
 {
-	static const struct perf_user_data_field unused;
+	static const struct perf_user_data_field unused, bound = BOUND(NEW_SET);
 	unsigned long total = 0;
 	bool ended = false;
 
@@ -52,6 +76,13 @@ static int model_errno(const struct perf_event_attr *attr)
 		if (ended) {
 			if (!i || memcmp(f, &unused, sizeof(unused)))
 				return -EINVAL;
+			continue;
+		}
+
+		if (f->base == PERF_USER_DATA_BASE_BOUND) {
+			if (memcmp(f, &bound, sizeof(bound)))
+				return -EINVAL;
+			ended = true;
 			continue;
 		}
 
@@ -99,6 +130,12 @@ static void try_random_attr(void)
 	for (int i = pick(3); i > 0; i--)
 		bytes[pick(PERF_USER_DATA_MAX_FIELDS) * 48 + pick(pick(2) ? 8 : 48)] = pick(256);
 
+	/* Not whichever descriptor chance has put there. */
+	for (int i = 0; i < PERF_USER_DATA_MAX_FIELDS; i++) {
+		if (attr.sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
+			attr.sample_user_data[i].offset = NEW_SET;
+	}
+
 	want = -model_errno(&attr);
 	got = pick(2) ? event_errno(&attr, 0, -1) : event_errno(&attr, -1, 0);
 	if (got != want)
@@ -108,9 +145,73 @@ static void try_random_attr(void)
 	valid_attrs += !got;
 }
 
+static void try_random_tree(void)
+{
+	static int file;
+	struct tree tree;
+	int got;
+
+	/* Nobody runs it. */
+	file = file ?: memfd_create("target", MFD_CLOEXEC);
+	random_tree(&tree);
+	damage_tree(&tree);
+
+	got = bind_fd(sets[pick(SETS)].fd, PERF_USER_DATA_TARGET_EXE, file, 1, &tree);
+	if (got != -tree_errno(&tree))
+		fail("tree %lu: errno %d, not %d", attrs, got, -tree_errno(&tree));
+}
+
+/* Each starts with the IDs of thread and process, and then leads anywhere. */
+static void make_trees(void)
+{
+	for (struct tree *tree = trees; tree < trees + TREES; tree++) {
+		do {
+			unsigned int extra = pick(pick(4) ? 4 : 16);
+
+			for (tree->nr = churn_nodes(tree->node); extra; extra--) {
+				tree->nr++;
+				do {
+					random_node(&tree->node[tree->nr - 1], tree->nr);
+				} while (!node_is_valid(tree, tree->nr));
+			}
+		} while (tree_errno(tree));
+	}
+}
+
+static void rebind(struct set *set)
+{
+	int target = pick(CHURN_WORKERS + 1), err;
+	const struct tree *tree = pick(8) ? &trees[pick(TREES)] : NULL;
+	__u32 id = tree ? ID(set->number, target, tree - trees) : 0;
+
+	if (target == TARGET_FILE)
+		err = bind_path(set->fd, "/proc/self/exe", id, tree);
+	else
+		err = bind_pid(set->fd, workers[target], id, tree);
+
+	if (err && (tree || err != ENOENT))
+		fail("cannot bind: %s", strerror(err));
+	binds++;
+}
+
+/* The old set lives on until its last slot is closed. */
+static void renew_set(struct set *set)
+{
+	struct perf_event_attr attr = { PAGE_FAULTS, USER_DATA(BOUND(NEW_SET)), .disabled = 1 };
+
+	if (set->fd)
+		close(set->fd);
+	set->fd = event_open(&attr, 0, -1, 0);
+	check(set->fd > 0);
+	set->number = nr_sets++ % 0xffff;
+	for (int i = 0; i < 4; i++)
+		rebind(set);
+}
+
 /*
  * Fields 0 and 1 lead to the ID of the thread, and field 2 to that of the
- * process. Field 3 leads anywhere. Slot 0 has the NMIs.
+ * process. Field 3 leads anywhere, or to the bindings, which may also take the
+ * place of all four. Slot 0 has the NMIs.
  */
 static void open_slot(struct slot *slot)
 {
@@ -121,6 +222,16 @@ static void open_slot(struct slot *slot)
 	do {
 		random_field(&attr.sample_user_data[3]);
 	} while (model_errno(&attr));
+
+	if (pick(8)) {
+		struct set *set = &sets[pick(SETS)];
+		int field = pick(4) ? 0 : 3;
+
+		if (!field)
+			memset(attr.sample_user_data, 0, sizeof(attr.sample_user_data));
+		attr.sample_user_data[field] = (struct perf_user_data_field)BOUND(set->fd);
+		slot->set = set->number;
+	}
 
 	if (!pick(4))
 		random_members(&attr);
@@ -160,14 +271,48 @@ static void check_id(const struct slot *slot, const struct sample *s, int i, __u
 		fail("field %d of thread %u/%u at %#llx is %#llx", i, s->pid, s->tid, s->ip, value);
 }
 
+/* Here no other program may give anything, and a sample has only its own set's ids. */
+static void check_bound(const struct slot *slot, const struct sample *s)
+{
+	__u32 id = s->bound.head.id;
+	static struct items items;
+
+	if (!id)
+		return;
+
+	if (ID_SET(id) != slot->set || ID_TREE(id) >= TREES || s->pid == getppid() || s->pid == 1)
+		fail("process %u has the id %#x in set %u", s->pid, id, slot->set);
+
+	for (int i = 0; i < CHURN_WORKERS; i++) {
+		if (s->pid == workers[i] && ID_TARGET(id) != i && ID_TARGET(id) != TARGET_FILE)
+			fail("worker %d has the id %#x", i, id);
+	}
+
+	take_items(s, &trees[ID_TREE(id)], &items);
+	bound_samples++;
+
+	for (int i = 0; i < 3; i++) {
+		__u64 value = 0;
+
+		memcpy(&value, items.item[i]->data, items.item[i]->size);
+		if (items.item[i]->status != PERF_USER_DATA_OK || !value)
+			continue;
+
+		if (value != CHURN_ID(i < 2 ? s->tid : s->pid))
+			fail("item %d of thread %u/%u at %#llx is %#llx", i, s->pid, s->tid, s->ip,
+			     value);
+		bound_values++;
+	}
+}
+
 static void drain(struct slot *slot)
 {
 	struct sample s;
 
 	while (slot->samples < RING_SAMPLES && ring_next(&slot->ring, &s)) {
-		check_id(slot, &s, 0, s.tid);
-		check_id(slot, &s, 1, s.tid);
-		check_id(slot, &s, 2, s.pid);
+		for (int i = 0; i < 3 && s.field[i].data; i++)
+			check_id(slot, &s, i, i < 2 ? s.tid : s.pid);
+		check_bound(slot, &s);
 		slot->samples++;
 		samples++;
 		nmi_samples += slot == slots;
@@ -221,9 +366,9 @@ static void report_upheavals(const struct upheavals *before, bool mthp)
 
 int main(int argc, char **argv)
 {
-	unsigned long want_samples = env_number("PERF_STRESS_SAMPLES", 1000000);
+	unsigned long want_samples = env_number("PERF_STRESS_SAMPLES", 3000000);
 	unsigned long want_attrs = env_number("PERF_STRESS_ATTRS", 100000);
-	unsigned long limit = env_number("PERF_STRESS_SECONDS", 1800);
+	unsigned long limit = env_number("PERF_STRESS_SECONDS", 7200);
 	unsigned long seed = env_number("PERF_SEED", 1);
 	double start = seconds(), report = start;
 	struct mthp_settings settings;
@@ -245,6 +390,9 @@ int main(int argc, char **argv)
 		workers[i] = churn_start(random());
 	/* Keep up with them: a sample that does not fit its ring is not checked. */
 	check(!setpriority(PRIO_PROCESS, 0, -5));
+	make_trees();
+	for (int i = 0; i < SETS; i++)
+		renew_set(&sets[i]);
 	for (int i = 0; i < RINGS; i++)
 		open_slot(&slots[i]);
 
@@ -253,9 +401,16 @@ int main(int argc, char **argv)
 		for (int i = 0; i < RINGS; i++)
 			drain(&slots[i]);
 
+		rebind(&sets[pick(SETS)]);
+		if (samples > nr_sets * SET_SAMPLES)
+			renew_set(&sets[pick(SETS)]);
+
 		/* Spread the attrs over the run. */
-		for (int i = 0; i < ATTR_BATCH && attrs * want_samples <= samples * want_attrs; i++)
+		for (int i = 0; i < ATTR_BATCH && attrs * want_samples <= samples * want_attrs;
+		     i++) {
+			try_random_tree();
 			try_random_attr();
+		}
 
 		if (waitpid(-1, NULL, WNOHANG))
 			fail("a worker has died");
@@ -276,9 +431,11 @@ int main(int argc, char **argv)
 	ksft_print_msg("fields: %lu OK (%lu the task's ID), %lu NO_USER, %lu NULL, %lu FAULT\n",
 		       by_status[PERF_USER_DATA_OK], own_values, by_status[PERF_USER_DATA_NO_USER],
 		       by_status[PERF_USER_DATA_NULL], by_status[PERF_USER_DATA_FAULT]);
+	ksft_print_msg("bindings: %lu sets, %lu binds, %lu samples with one, %lu IDs in those\n",
+		       nr_sets, binds, bound_samples, bound_values);
 	if (!done)
 		ksft_print_msg("not done after %lu s\n", limit);
 
-	ksft_test_result(done && own_values && nmi_samples, "stress\n");
+	ksft_test_result(done && own_values && bound_values && nmi_samples, "stress\n");
 	ksft_finished();
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: following a field's pointers and writing what they
- * lead to into a sample.
+ * PERF_SAMPLE_USER_DATA: following the pointers of a field or a description, and
+ * copying what they lead to.
  *
  * All of this runs wherever the sample is taken, NMIs included, so it must not
  * allocate, lock or page in. Nor may it retry until some state is consistent:
- * the writer can be the code that it has interrupted. The space is reserved
+ * the writer can be the code that it has interrupted. A field's space is reserved
  * already and is filled exactly, whatever can or cannot be read.
  */
 
@@ -16,6 +16,7 @@
 #include <linux/string.h>
 #include <linux/trace_events.h>
 #include <linux/uaccess.h>
+#include <linux/unaligned.h>
 
 #include <asm/tlb.h>
 
@@ -100,15 +101,37 @@ static __always_inline const void __user *copy_source(unsigned long addr)
 
 /* Read a pointer or a length, which may straddle two pages. */
 static __always_inline bool read_word(struct reader *r, unsigned long addr,
-				      unsigned long *val)
+				      unsigned long size, unsigned long *val)
 {
-	if (!may_read(r, addr) || !may_read(r, addr + word_size(r) - 1))
+	if (!may_read(r, addr) || !may_read(r, addr + size - 1))
 		return false;
 
-	if (word_size(r) == sizeof(long))
+	if (size == sizeof(long))
 		return !__get_user(*val, (unsigned long __user *)addr);
 
 	return !__get_user(*val, (u32 __user *)addr);
+}
+
+static __always_inline int load_pointer(struct reader *r, unsigned long addr,
+					unsigned long size, unsigned long *val)
+{
+	if (unlikely(!read_word(r, addr, size, val)))
+		return PERF_USER_DATA_FAULT;
+
+	/* All ones is glibc's mark for unallocated dynamic TLS. */
+	if (!*val || *val == (size == sizeof(long) ? ULONG_MAX : U32_MAX))
+		return PERF_USER_DATA_NULL;
+
+	return PERF_USER_DATA_OK;
+}
+
+/*
+ * Check a base before an offset can disguise it. An NMI next to a SWAPGS, for
+ * one, finds the kernel's per-CPU base as the user's GS.
+ */
+static __always_inline bool is_user_base(unsigned long base)
+{
+	return likely(untagged_addr(base) < TASK_SIZE_MAX);
 }
 
 /* How far a field has got; struct perf_user_data_result in native words. */
@@ -124,24 +147,18 @@ walk_chain(struct reader *r, const struct perf_user_data_field *field,
 	   unsigned long base, struct progress *p)
 {
 	unsigned long addr, slot = 0, word;
+	int status;
 
-	/*
-	 * Check the base before the offset can disguise it. An NMI next to a
-	 * SWAPGS, for one, finds the kernel's per-CPU base as the user's GS.
-	 */
-	if (unlikely(untagged_addr(base) >= TASK_SIZE_MAX))
+	if (!is_user_base(base))
 		return PERF_USER_DATA_FAULT;
 
 	addr = task_addr(r, base + field->offset);
 
 	for (; p->loads < field->nr_loads; p->loads++) {
 		slot = addr;
-		if (unlikely(!read_word(r, slot, &word)))
-			return PERF_USER_DATA_FAULT;
-
-		/* All ones is glibc's mark for unallocated dynamic TLS. */
-		if (!word || word == r->word_max)
-			return PERF_USER_DATA_NULL;
+		status = load_pointer(r, slot, word_size(r), &word);
+		if (status)
+			return status;
 
 		addr = task_addr(r, word + field->load_offset[p->loads]);
 	}
@@ -153,7 +170,7 @@ walk_chain(struct reader *r, const struct perf_user_data_field *field,
 	p->len = field->size;
 
 	if (field->format == PERF_USER_DATA_SLICE) {
-		if (!read_word(r, task_addr(r, slot + word_size(r)), &word))
+		if (!read_word(r, task_addr(r, slot + word_size(r)), word_size(r), &word))
 			return PERF_USER_DATA_FAULT;
 
 		p->len = min(p->len, word);
@@ -163,15 +180,15 @@ walk_chain(struct reader *r, const struct perf_user_data_field *field,
 }
 
 /*
- * Copy from p->addr straight into the ring. The handle advances over the
- * p->copied bytes that count; output_field() clears whatever is beyond them.
+ * Copy from p->addr straight to the handle, which advances over the p->copied
+ * bytes that count. The caller deals with whatever is beyond them.
  *
  * No copy leaves its page, so each is all or nothing, and p->copied is exact
  * even where the result of a partial user copy is not.
  */
 static __always_inline int
-output_bytes(struct perf_output_handle *handle, struct reader *r,
-	     const struct perf_user_data_field *field, struct progress *p)
+output_bytes(struct perf_output_handle *handle, struct reader *r, bool string,
+	     struct progress *p)
 {
 	while (p->copied < p->len) {
 		unsigned long addr = (p->addr + p->copied) & r->word_max, n;
@@ -184,7 +201,7 @@ output_bytes(struct perf_output_handle *handle, struct reader *r,
 		if (unlikely(__copy_from_user_inatomic(handle->addr, copy_source(addr), n)))
 			return PERF_USER_DATA_FAULT;
 
-		if (field->format == PERF_USER_DATA_STRING) {
+		if (string) {
 			unsigned long text = strnlen(handle->addr, n);
 
 			if (text < n)
@@ -212,7 +229,7 @@ output_field(struct perf_output_handle *handle, struct reader *r,
 	if (likely(status == PERF_USER_DATA_OK))
 		status = walk_chain(r, field, base, &p);
 	if (likely(status == PERF_USER_DATA_OK))
-		status = output_bytes(handle, r, field, &p);
+		status = output_bytes(handle, r, field->format == PERF_USER_DATA_STRING, &p);
 
 	/* Skipping would leave an older record, or what follows a NUL. */
 	rest = ALIGN(field->size, sizeof(u64)) - p.copied;
@@ -257,7 +274,7 @@ static noinline bool precedes_switch(struct perf_event *event)
 }
 
 /* Do the user registers and the mm at hand both belong to @event's subject? */
-static bool has_user_context(struct perf_event *event)
+bool perf_user_data_has_context(struct perf_event *event)
 {
 	struct task_struct *task = READ_ONCE(event->ctx->task);
 
@@ -288,26 +305,28 @@ static bool has_user_context(struct perf_event *event)
 	return nmi_uaccess_okay();
 }
 
-static int sample_status(struct perf_event *event)
+/* Does @access let a sample read the current task? */
+bool perf_user_data_may_read(enum perf_user_data_access access)
 {
-	if (!has_user_context(event))
-		return PERF_USER_DATA_NO_USER;
+	if (access == PERF_USER_DATA_IF_DUMPABLE)
+		return task_exec_state_get_dumpable(current) == TASK_DUMPABLE_OWNER;
 
-	if (event->user_data_access == PERF_USER_DATA_ALWAYS)
-		return PERF_USER_DATA_OK;
-
-	if (event->user_data_access == PERF_USER_DATA_IF_DUMPABLE &&
-	    task_exec_state_get_dumpable(current) == TASK_DUMPABLE_OWNER)
-		return PERF_USER_DATA_OK;
-
-	return PERF_USER_DATA_DENIED;
+	return access != PERF_USER_DATA_NEVER;
 }
 
-static int read_base(const struct reader *r,
-		     const struct perf_user_data_field *field,
-		     struct perf_sample_data *data, unsigned long *base)
+static int sample_status(struct perf_event *event)
 {
-	switch (field->base) {
+	if (!perf_user_data_has_context(event))
+		return PERF_USER_DATA_NO_USER;
+
+	return perf_user_data_may_read(event->user_data_access) ? PERF_USER_DATA_OK :
+								  PERF_USER_DATA_DENIED;
+}
+
+static __always_inline int read_base(const struct reader *r, u8 which, u8 reg,
+				     struct perf_sample_data *data, unsigned long *base)
+{
+	switch (which) {
 	case PERF_USER_DATA_BASE_ABS:
 		*base = 0;
 		return PERF_USER_DATA_OK;
@@ -319,17 +338,17 @@ static int read_base(const struct reader *r,
 		if (!data->regs_user.regs)
 			return PERF_USER_DATA_NO_USER;
 
-		*base = task_addr(r, perf_reg_value(data->regs_user.regs, field->reg));
+		*base = task_addr(r, perf_reg_value(data->regs_user.regs, reg));
 		break;
 	default:
-		*base = arch_perf_user_data_base(field->base, r->word_max == U32_MAX);
+		*base = arch_perf_user_data_base(which, r->word_max == U32_MAX);
 		break;
 	}
 
 	return *base ? PERF_USER_DATA_OK : PERF_USER_DATA_NULL;
 }
 
-/* Write the perf_user_data_size() bytes that end a sample of @event. */
+/* Write the perf_user_data_size() bytes of a sample of @event. */
 void perf_user_data_output(struct perf_output_handle *handle,
 			   struct perf_event *event,
 			   struct perf_sample_data *data)
@@ -344,11 +363,203 @@ void perf_user_data_output(struct perf_output_handle *handle,
 
 	for_each_user_data_field(field, &event->attr) {
 		unsigned long base = 0;
-		int status = access ?: read_base(&r, field, data, &base);
+		int status = access ?: read_base(&r, field->base, field->reg, data, &base);
 
 		output_field(handle, &r, field, status, base);
 	}
 
 	arch_perf_user_data_end(state);
 	pagefault_enable();
+}
+
+/* A description that is being read. The arrays are by node number. */
+struct walk {
+	struct reader				r;
+	const struct perf_user_data_desc	*desc;
+	struct perf_sample_data			*data;
+	void					*items;
+	/* Where the next item goes. */
+	void					*end;
+	/* Each node's address, if its status is OK. */
+	unsigned long				addr[PERF_USER_DATA_MAX_NODES + 1];
+	u8					status[PERF_USER_DATA_MAX_NODES + 1];
+	/* Where in @items its latest item is. */
+	u16					item[PERF_USER_DATA_MAX_NODES + 1];
+};
+
+static __always_inline int advance(struct reader *r, const struct perf_user_data_node *node,
+				   unsigned long start, unsigned long *addr)
+{
+	if (node->load) {
+		int status = load_pointer(r, task_addr(r, start), node->load, &start);
+
+		if (status)
+			return status;
+
+		start &= ULONG_MAX << node->clear;
+		if (!start)
+			return PERF_USER_DATA_NULL;
+
+		start <<= node->shift;
+	}
+
+	*addr = task_addr(r, start + node->offset);
+	return PERF_USER_DATA_OK;
+}
+
+static __always_inline int locate(struct walk *w, const struct perf_user_data_node *node,
+				  unsigned long *addr)
+{
+	unsigned long base;
+	int status;
+
+	if (!node->base)
+		return w->status[node->parent] ?: advance(&w->r, node, w->addr[node->parent], addr);
+
+	status = read_base(&w->r, node->base, node->reg, w->data, &base);
+	if (status)
+		return status;
+
+	return is_user_base(base) ? advance(&w->r, node, base, addr) : PERF_USER_DATA_FAULT;
+}
+
+/* How many bytes or elements there are. The sample has the very integer that is used. */
+static int read_count(struct walk *w, const struct perf_user_data_node *node, unsigned long *count)
+{
+	const struct perf_user_data_item *item;
+
+	*count = node->max;
+	if (!node->count)
+		return PERF_USER_DATA_OK;
+
+	item = w->items + w->item[node->count];
+	if (item->status)
+		return item->status;
+
+	if (item->size == sizeof(u64))
+		*count = get_unaligned((const u64 *)item->data);
+	else if (item->size == sizeof(u32))
+		*count = *(const u32 *)item->data;
+	else if (item->size == sizeof(u16))
+		*count = *(const u16 *)item->data;
+	else
+		*count = item->data[0];
+
+	return PERF_USER_DATA_OK;
+}
+
+/* Finish the item at w->end, whose @size bytes are in place. */
+static void add_item(struct walk *w, unsigned int nr, int status, unsigned long size)
+{
+	struct perf_user_data_item *item = w->end;
+
+	item->node = nr;
+	item->status = status;
+	item->size = size;
+	while (size % sizeof(*item))
+		item->data[size++] = 0;
+
+	w->item[nr] = w->end - w->items;
+	w->end = item->data + size;
+}
+
+/* Run a node that does not repeat. */
+static void run_node(struct walk *w, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &w->desc->nodes[nr - 1];
+	struct perf_output_handle out;
+	struct progress p = { };
+	int status;
+
+	status = locate(w, node, &w->addr[nr]);
+	w->status[nr] = status;
+	if (node->action == PERF_USER_DATA_PASS)
+		return;
+
+	status = status ?: read_count(w, node, &p.len);
+	if (!status) {
+		/* Like a ring's page that never ends. */
+		out.addr = w->end + sizeof(struct perf_user_data_item);
+		out.size = ULONG_MAX;
+
+		p.addr = w->addr[nr];
+		p.len = min_t(unsigned long, p.len, node->max);
+		status = output_bytes(&out, &w->r, node->action == PERF_USER_DATA_COPY_STRING, &p);
+	}
+
+	add_item(w, nr, status, p.copied);
+}
+
+/* Run the subtree of a list or an array for each element, and return how that ended. */
+static int repeat_node(struct walk *w, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &w->desc->nodes[nr - 1];
+	unsigned long count, *addr = &w->addr[nr];
+	int status = locate(w, node, addr) ?: read_count(w, node, &count);
+
+	if (status)
+		return status;
+
+	if (node->action == PERF_USER_DATA_REPEAT_LIST)
+		count = ULONG_MAX;
+
+	w->status[nr] = PERF_USER_DATA_OK;
+	for (unsigned long done = 0; done < count; done++) {
+		if (done == node->max)
+			return PERF_USER_DATA_CUT;
+
+		for (unsigned int child = nr + 1; child <= w->desc->last[nr]; child++)
+			run_node(w, child);
+
+		*addr = task_addr(&w->r, *addr + node->step);
+		if (node->action == PERF_USER_DATA_REPEAT_LIST) {
+			status = advance(&w->r, node, *addr, addr);
+			if (status)
+				return status == PERF_USER_DATA_NULL ? PERF_USER_DATA_OK : status;
+		}
+	}
+
+	return PERF_USER_DATA_OK;
+}
+
+/**
+ * perf_user_data_read_tree - read what a description says from the current task
+ * @desc: the description
+ * @data: has the user registers
+ * @addr32: whether addresses wrap at 32 bits
+ * @items: room for @desc->size bytes
+ *
+ * Return: how many of those are items. The rest may be overwritten too.
+ */
+unsigned int perf_user_data_read_tree(const struct perf_user_data_desc *desc,
+				      struct perf_sample_data *data, bool addr32, void *items)
+{
+	struct reader r = READER_INIT(addr32);
+	/* Large, and no node reads what an earlier one has not written. */
+	struct walk w __uninitialized;
+	unsigned long state;
+
+	w.r = r;
+	w.desc = desc;
+	w.data = data;
+	w.items = items;
+	w.end = items;
+
+	guard(irqsave)();
+	pagefault_disable();
+	state = arch_perf_user_data_begin();
+
+	for (unsigned int nr = 1; nr <= desc->nr_nodes; nr++) {
+		if (perf_user_data_repeats(&desc->nodes[nr - 1])) {
+			add_item(&w, nr, repeat_node(&w, nr), 0);
+			nr = desc->last[nr];
+		} else {
+			run_node(&w, nr);
+		}
+	}
+
+	arch_perf_user_data_end(state);
+	pagefault_enable();
+
+	return w.end - items;
 }

@@ -6,6 +6,9 @@
  * being dumpable, and a CPU event meets tasks of all kinds. A sample cannot ask
  * an LSM, so the answer is worked out at the open and at each exec, and kept in
  * event->user_data_access. That leaves only dumpability for the sample to test.
+ *
+ * A description that is bound to an executable counts as if it were in the attr.
+ * One that is bound to an address space has the rights of whoever bound it.
  */
 
 #include <linux/binfmts.h>
@@ -26,14 +29,17 @@
  * PERF_SAMPLE_STACK_USER does around the stack pointer. Any other request can
  * be aimed at any address.
  */
+bool perf_user_data_in_window(u8 base, s64 offset, u16 size)
+{
+	return base == PERF_USER_DATA_BASE_TLS &&
+	       offset >= -USER_DATA_WINDOW && offset <= USER_DATA_WINDOW - size;
+}
+
 bool perf_user_data_is_window(const struct perf_event_attr *attr)
 {
 	for_each_user_data_field(field, attr) {
-		if (field->base != PERF_USER_DATA_BASE_TLS || field->nr_loads)
-			return false;
-
-		if (field->offset < -USER_DATA_WINDOW ||
-		    field->offset > USER_DATA_WINDOW - field->size)
+		if (field->nr_loads ||
+		    !perf_user_data_in_window(field->base, field->offset, field->size))
 			return false;
 	}
 
@@ -56,16 +62,32 @@ static enum perf_user_data_access access_to(struct perf_event *event,
 	return PERF_USER_DATA_IF_DUMPABLE;
 }
 
+/* For an opener that may read @task now, and with @any_task, every other too. */
+static enum perf_user_data_access grant(struct perf_event *event, struct task_struct *task,
+					bool any_task)
+{
+	if (any_task)
+		return PERF_USER_DATA_ANY_TASK;
+
+	if (!task)
+		return PERF_USER_DATA_IF_DUMPABLE;
+
+	if (!event->user_data_opener)
+		event->user_data_opener = get_current_cred();
+	return access_to(event, task);
+}
+
 /**
  * perf_user_data_allow - check and record the rights of an event's opener
  * @event: an event with %PERF_SAMPLE_USER_DATA that is not installed yet
  * @task: its task, with exec_update_lock held; %NULL for a CPU or cgroup event
  *
- * Return: 0, or -EACCES.
+ * Return: 0, -EACCES, or an error from joining a set of bindings.
  */
 int perf_user_data_allow(struct perf_event *event, struct task_struct *task)
 {
-	bool any_task = opener_has(CAP_SYS_PTRACE);
+	const struct perf_user_data_field *bound = perf_user_data_bound_field(&event->attr);
+	bool ptrace = opener_has(CAP_SYS_PTRACE), any_task = ptrace;
 
 	if (perf_user_data_is_window(&event->attr)) {
 		any_task = any_task || opener_has(CAP_PERFMON) ||
@@ -78,16 +100,16 @@ int perf_user_data_allow(struct perf_event *event, struct task_struct *task)
 		return -EACCES;
 	}
 
-	if (any_task) {
-		event->user_data_access = PERF_USER_DATA_ALWAYS;
-	} else if (task) {
-		event->user_data_opener = get_current_cred();
-		event->user_data_access = access_to(event, task);
-	} else {
-		event->user_data_access = PERF_USER_DATA_IF_DUMPABLE;
-	}
+	event->user_data_access = grant(event, task, any_task);
+	if (!bound)
+		return 0;
 
-	return 0;
+	/* Without this right, the event is still good for bindings of address spaces. */
+	if (task ? ptrace_may_access(task, PTRACE_MODE_ATTACH_REALCREDS | PTRACE_MODE_NOAUDIT) :
+		   ptrace)
+		event->user_data_exe_access = grant(event, task, ptrace);
+
+	return perf_user_data_join_set(event, bound->offset);
 }
 
 /*
@@ -99,6 +121,18 @@ int perf_user_data_allow(struct perf_event *event, struct task_struct *task)
 static bool exec_changes_rights(const struct linux_binprm *bprm)
 {
 	return bprm->secureexec || (bprm->per_clear & PER_CLEAR_ON_SETID);
+}
+
+static bool access_on_exec(struct perf_event *event, struct linux_binprm *bprm,
+			   enum perf_user_data_access *access)
+{
+	enum perf_user_data_access old = *access;
+
+	if (old == PERF_USER_DATA_NEVER || old == PERF_USER_DATA_ANY_TASK)
+		return false;
+
+	*access = exec_changes_rights(bprm) ? PERF_USER_DATA_NEVER : access_to(event, current);
+	return *access != old;
 }
 
 /**
@@ -113,25 +147,27 @@ static bool exec_changes_rights(const struct linux_binprm *bprm)
  */
 bool perf_user_data_exec(struct perf_event *event, struct linux_binprm *bprm)
 {
-	enum perf_user_data_access old = event->user_data_access;
+	bool changed;
 
-	if (!event->user_data_opener || old == PERF_USER_DATA_NEVER)
+	if (!event->user_data_opener)
 		return false;
 
-	event->user_data_access = exec_changes_rights(bprm) ?
-				  PERF_USER_DATA_NEVER : access_to(event, current);
-
-	return event->user_data_access != old;
+	changed = access_on_exec(event, bprm, &event->user_data_access);
+	changed |= access_on_exec(event, bprm, &event->user_data_exe_access);
+	return changed;
 }
 
 /* @from is the forking task's own event: @child->parent has not seen its execs. */
 void perf_user_data_inherit(struct perf_event *child, struct perf_event *from)
 {
 	child->user_data_access = from->user_data_access;
+	child->user_data_exe_access = from->user_data_exe_access;
 	child->user_data_opener = get_cred(from->user_data_opener);
+	child->user_data_set = perf_user_data_get_set(from->user_data_set);
 }
 
 void perf_user_data_free(struct perf_event *event)
 {
 	put_cred(event->user_data_opener);
+	perf_user_data_put_set(event->user_data_set);
 }

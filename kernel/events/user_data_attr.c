@@ -16,15 +16,15 @@ static_assert(offsetof(struct perf_event_attr, sample_user_data) ==
 static_assert(offsetofend(struct perf_event_attr, sample_user_data) ==
 	      PERF_ATTR_SIZE_VER11);
 
-static bool base_is_valid(const struct perf_user_data_field *field)
+bool perf_user_data_base_is_valid(u8 base, u8 reg)
 {
-	if (field->base == PERF_USER_DATA_BASE_REG)
-		return arch_perf_user_data_has_reg(field->reg);
+	if (base == PERF_USER_DATA_BASE_REG)
+		return arch_perf_user_data_has_reg(reg);
 
-	if (field->reg)
+	if (reg)
 		return false;
 
-	switch (field->base) {
+	switch (base) {
 	case PERF_USER_DATA_BASE_TLS:
 	case PERF_USER_DATA_BASE_EXE:
 	case PERF_USER_DATA_BASE_ABS:
@@ -39,7 +39,8 @@ static bool base_is_valid(const struct perf_user_data_field *field)
 
 static bool field_is_valid(const struct perf_user_data_field *field)
 {
-	if (!base_is_valid(field) || !field->size || field->__reserved)
+	if (!perf_user_data_base_is_valid(field->base, field->reg) ||
+	    !field->size || field->__reserved)
 		return false;
 
 	if (field->nr_loads > PERF_USER_DATA_MAX_LOADS)
@@ -62,8 +63,28 @@ static bool field_is_valid(const struct perf_user_data_field *field)
 	}
 }
 
+/* The field that asks for bindings, or NULL. */
+const struct perf_user_data_field *perf_user_data_bound_field(const struct perf_event_attr *attr)
+{
+	for (int i = 0; i < PERF_USER_DATA_MAX_FIELDS && attr->sample_user_data[i].base; i++) {
+		if (attr->sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
+			return &attr->sample_user_data[i];
+	}
+
+	return NULL;
+}
+
+static bool bound_field_is_valid(const struct perf_user_data_field *field)
+{
+	struct perf_user_data_field bare = { .base = field->base, .offset = field->offset };
+
+	return !memcmp(field, &bare, sizeof(bare)) &&
+	       field->offset >= -1 && field->offset <= INT_MAX;
+}
+
 int perf_user_data_validate(const struct perf_event_attr *attr)
 {
+	const struct perf_user_data_field *bound = perf_user_data_bound_field(attr);
 	unsigned int used = 0, total = 0;
 
 	for_each_user_data_field(field, attr) {
@@ -71,6 +92,13 @@ int perf_user_data_validate(const struct perf_event_attr *attr)
 			return -EINVAL;
 
 		total += field->size;
+		used++;
+	}
+
+	if (bound) {
+		if (!bound_field_is_valid(bound))
+			return -EINVAL;
+
 		used++;
 	}
 
@@ -84,7 +112,7 @@ int perf_user_data_validate(const struct perf_event_attr *attr)
 	return total > PERF_USER_DATA_MAX_SIZE ? -EOVERFLOW : 0;
 }
 
-/* The space in every sample of a valid @attr, whatever could be read. */
+/* The space that the chains of a valid @attr take in every sample. */
 u16 perf_user_data_size(const struct perf_event_attr *attr)
 {
 	u16 size = 0;

@@ -11,10 +11,11 @@ CFLAGS		+= -O2 -g -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE
 CFLAGS		+= $(KHDR_INCLUDES) -idirafter ../include
 LDLIBS		+= -pthread
 
-PROGS		:= $(addprefix $(O)/,count-by-tls demo-server user-data-bench)
+PROGS		:= $(addprefix $(O)/,bind-string count-by-tls demo-server user-data-bench)
 
 all: $(PROGS)
 
+$(O)/bind-string: bind_string.c
 $(O)/count-by-tls: count_by_tls.c
 $(O)/demo-server: demo_server.c
 $(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h

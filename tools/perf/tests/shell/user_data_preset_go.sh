@@ -16,7 +16,7 @@ check() {
 
 	if grep -qa 'go1\.\(2[4-9]\|[3-9][0-9]\)\b' "$progs/$1"; then
 		label=' handler="checkout"'
-		same "$1 states its limit" 1 "$(grep -c 'room for one pprof label' "$tmp/err")"
+		same "$1 states its limit" 1 "$(grep -c 'one pprof label is recorded' "$tmp/err")"
 	else
 		same "$1 states its limit" 1 "$(grep -c 'labels are left out' "$tmp/err")"
 	fi

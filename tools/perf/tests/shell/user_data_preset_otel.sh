@@ -27,6 +27,13 @@ for model in le ie gd desc; do
 	same "$model" "$expected" "$(marks)"
 done
 
+# The same record as a field of the attr, with the names that the process gives.
+record -v --user-data otel "$progs/preset-otel-le" tls_v1
+offset=$(sed -n 's/^user data: otel = TLS\([^ ]*\) .*/\1/p' "$tmp/err" | head -n 1)
+start_waiting a "$progs/preset-otel-le" tls_v1 "$progs/libotel-gd.so"
+record --user-data "+0($offset(%tls)):otel" -p "$pid" -- "${resume[@]}" a "$pid"
+same "by an offset" "$expected" "$(marks)"
+
 for model in gd desc; do
 	start_waiting a "$progs/preset-otel-dlopen" tlsdesc_v1_dev "$progs/libotel-$model.so"
 	record --user-data otel -p "$pid" -- "${resume[@]}" a "$pid"

@@ -37,6 +37,27 @@ statements() {
 	perf script -i "$1" -F udata | sed 's/^ *//' | tally
 }
 
+# Next to the running server of check(), a copy of it in single-user mode.
+two_installations() {
+	local copy=$tmp/copy/bin/postgres probe=${event}2
+
+	rm -rf "$tmp/copy" "$tmp/db2"
+	install -D "$1" "$copy"
+	cp -a "$dir" "$tmp/db2"
+	rm "$tmp/db2/postmaster.pid"
+	ln -s "$("$bin/pg_config" --sharedir)" "$tmp/copy/share"
+	ln -s "$("$bin/pg_config" --pkglibdir)" "$tmp/copy/lib"
+	event=$probe add_probe "$copy"
+
+	# shellcheck disable=SC2016
+	"${perf_record[@]}" -q -o "$data" -e "$event" -e "$probe" -c 1 --user-data postgres -a -- \
+		bash -c '"${@:1:11}" >/dev/null && "${@:13}" <<<"${12}" >/dev/null 2>&1' - \
+		"${psql[@]}" -c "$short" "$long" \
+		"${owner[@]}" "$copy" --single -F -D "$tmp/db2" postgres
+	same "$1, two installations" "${expected%\"}\\n\"" "$(statements "$data")"
+	event=$probe remove_probe
+}
+
 check() {
 	local bin=${1%/*} dir=$tmp/db recorder server session
 	local psql=("$bin/psql" -X -q -h "$dir" -U test -d postgres)
@@ -72,16 +93,14 @@ check() {
 		"${psql[@]}" -c "select 1 -- $long" -c "$short" >/dev/null
 	same "$1, attached" "$expected" "$(statements "$data")"
 
-	# Another server on this machine would have to be told apart.
-	if readlink /proc/[0-9]*/exe | grep '/postgres[^/]*$' | grep -qvxF "$1"; then
-		options+=(--user-data-exe "$1")
-	fi
 	"${perf_record[@]}" -q -o "$data" "${options[@]}" -a -- "${psql[@]}" -c "$short" >/dev/null
 	same "$1, with -a" "10 sql=\"$short\"" "$(statements "$data")"
 
+	two_installations "$1"
+
 	kill -INT "$server"
 	wait $recorder
-	same "$1, launched" "2${expected#1}" "$(statements "$tmp/launched")"
+	same "$1, launched" "3${expected#1}" "$(statements "$tmp/launched")"
 	remove_probe
 }
 

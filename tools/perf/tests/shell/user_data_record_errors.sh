@@ -17,7 +17,6 @@ same "the caret" $'    näme=+8(%foo):u64\n            ^' "$(sed -n 2,3p "$tmp/e
 
 bad "no symbol 'nope' in .*layout-gd or its libraries" layout-gd nope
 bad "no symbol 'nope' in .*layout-static$" layout-static nope
-bad 'use -p or --delay' layout-dlopen lib_tls
 bad 'stripped: install its debug symbols' record-types-stripped request_id
 bad "column 8: no DWARF for 'current'" record-types-nodwarf 'current->user'
 bad 'may be a pointer or an array' record-types-nodwarf message:string
@@ -29,10 +28,14 @@ bad "several static variables are called 'twin'" record-types twin
 bad "'main' is a function" record-types main
 bad "'pid' is a sort key" record-types pid
 bad "two values are called 'id'" record-types id=calls 'current->user.id'
-bad 'too many fields' record-types calls message request_id temperature digest
-bad 'too many bytes' record-types 'message:string[8190]' request_id
-bad 'too many loads' record-types "current$(printf -- '->next%.0s' {1..8})->kind"
-bad 'must fit in 32 bits' record-types '+0x100000000(current)'
+bad 'too many fields' record-types @0x{1..5}0
+bad 'too many fields' record-types @0x{1..4}0 request_id
+bad 'too many bytes' record-types '@0x10:string[8190]' @0x20
+bad 'too many bytes' record-types {a,b,c,d}'=message:string[8192]' e=+1'(@message):string[8192]' \
+	{f=+2,g=+3}'(@message):string[8192]'
+bad 'too many loads' record-types "+0(+0(current$(printf -- '->next%.0s' {1..31})))"
+bad 'must fit in 32 bits' record-types '+0x100000000(@0x10)'
+bad "'auto' takes no name or type" record-types auto:u8
 
 # A library is found by its name in /proc/PID/maps, whichever bytes that has.
 mkdir "$tmp/bibliothèque"

@@ -67,23 +67,20 @@ start_waiting a "$progs/layout-gd" wait
 first=$pid
 LD_PRELOAD=$progs/layout-preload.so start_waiting b "$progs/layout-gd" wait
 record --user-data lib_tls -p "$first,$pid" -- "${resume[@]}" a "$first" b "$pid"
-same "-p with unlike processes" \
-	"$(printed <"$tmp/a.out" | cut -d' ' -f2; printf 'lib_tls=[other program]\n%.0s' 1 2 3)" \
-	"$(marks)"
+same "-p with unlike processes" "$(cat "$tmp"/[ab].out | printed | cut -d' ' -f2)" "$(marks)"
 
-# perf answers the ping once it is recording. A busy machine needs a longer delay.
+# perf answers the ping once it is recording.
 mkfifo "$tmp"/{in,ctl,ack}
 exec {in}<>"$tmp/in" {ctl}<>"$tmp/ctl" {ack}<>"$tmp/ack"
-for delay in 500 3000 15000; do
-	"${perf_record[@]}" "${faults[@]}" -o "$data" "${launch[@]}" --delay $delay \
-		--control "fd:$ctl,$ack" "$progs/layout-dlopen" "$progs/liblayout-gd.so" \
-		<&"$in" >"$tmp/out" &
-	[ $delay != 500 ] || echo ping >&"$ctl"
-	while kill -0 $! 2>/dev/null; do
-		read -r -t 0.2 -u "$ack" && echo >&"$in"
-	done
-	wait $! && break
-done
+"${perf_record[@]}" -v "${faults[@]}" -o "$data" "${launch[@]}" --delay 500 \
+	--control "fd:$ctl,$ack" "$progs/layout-dlopen" "$progs/liblayout-gd.so" \
+	<&"$in" >"$tmp/out" 2>"$tmp/err" &
+background+=($!)
+echo ping >&"$ctl"
+read -r -t 120 -u "$ack"
+await "$tmp/err" 'user data: lib_global ='
+echo >&"$in"
+wait $!
 same "dlopen before --delay" "$(printed null <"$tmp/out")" "$(marks)"
 
 finish

@@ -37,6 +37,10 @@ check record-types-nodwarf 'request_id=42 hex=0x2a message="world" length=5' \
 same "no thread pointer" 'request_id=[null]' \
 	"$(perf script -i "$data" -F udata | awk 'NR == 1 { print $1 }')"
 
+# More than the attr would hold.
+check record-types 'calls=300 temperature=-40 request_id=42 retries=3 id=-7 data6=[fault]' \
+	calls temperature request_id 'current->retries' 'current->user.id' @0x10
+
 check record-classes 'tenant=17 id=4' 'app::active->tenant' 'app::active->id'
 
 case $(uname -m) in
@@ -93,11 +97,7 @@ window=(--user-data exe_tls --user-data-exe "$progs/layout-gd" -a)
 record "${window[@]}" -- "$progs/layout-gd"
 same "a window without CAP_SYS_PTRACE" "$(cut -d' ' -f1 "$tmp/out")" "$(marks)"
 
-# Older kernels do not let CAP_PERFMON see what a process has mapped already.
-value='&'
-"${no_ptrace[@]}" grep -qs . "/proc/$pid/maps" || value='=[other program]'
 record "${window[@]}" -- "${resume[@]}" a "$pid"
-same "the same, in a running process" "$(cut -d' ' -f1 "$tmp/a.out" | sed "s/=.*/$value/")" \
-	"$(marks)"
+same "the same, in a running process" "$(cut -d' ' -f1 "$tmp/a.out")" "$(marks)"
 
 finish

@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 OK, NO_USER, DENIED, NULL, FAULT = range(5)
 UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL = range(7)
 
+IN_LAYOUT, ITEM, UNBOUND = 2, 3, 4
+
 PID = 100
 BASE = 0x400000
 EXE = "/nonexistent/server"
@@ -38,6 +40,9 @@ class Value:
     register: bool = False
     program: bool = False
     keys: list = field(default_factory=list)
+    source: int = None
+    # Each is the value, the node, whether more will do, and whether failing means NULL.
+    guards: list = field(default_factory=list)
 
 
 @dataclass
@@ -48,11 +53,27 @@ class Event:
     config: int = 0
     regs: int = 0
     callchain: bool = False
+    # With bindings: by id, what each of the values is.
+    layouts: dict = None
 
 
 def string(text):
     data = os.fsencode(text) + b"\0"
     return struct.pack("<I", len(data)) + data
+
+
+def place(v):
+    return struct.pack("<BBBBHBBBBBBII", v.type, v.source or v.register, v.index, v.size, v.offset,
+                       *v.bits, v.name_field is not None, v.name_field or 0, *v.count, v.program,
+                       len(v.keys)) + b"".join(string(key) for key in v.keys)
+
+
+def layout(number, values):
+    data = struct.pack("<I", number) + string(f"/program{number}")
+    for v in values:
+        data += place(v) + bytes([len(v.guards)])
+        data += b"".join(struct.pack("<QBBB", *guard) for guard in v.guards)
+    return data
 
 
 def padded(data):
@@ -101,8 +122,12 @@ class Recording:
                       self.pack("IIQQQ", pid, pid, BASE, 0x100000, 0) + ident +
                       self.pack("II", 5, 2) + path.encode() + b"\0")
 
-    def sample(self, *fields, event=0, pid=PID, tid=None, stack=(BASE,), regs=(), times=1):
-        """Each field is its bytes, a status, or a status and the bytes before a fault."""
+    def sample(self, *fields, event=0, pid=PID, tid=None, stack=(BASE,), regs=(), times=1,
+               bound=(0, OK), items=()):
+        """Each field is its bytes, a status, or a status and the bytes before a fault.
+
+        bound is an id and a status. Each item is a node, a status and bytes.
+        """
         ev = self.events[event]
         tail = self.pack("Q", 1000)
         if ev.callchain:
@@ -114,6 +139,10 @@ class Recording:
                             (data, b"") if isinstance(data, int) else data)
             tail += padded(data.ljust(size, b"\0"))
             tail += self.pack("QHBBI", 0x7f1234567890, len(data), status, 0, 0)
+        if ev.layouts is not None:
+            body = b"".join(self.pack("BBH", node, status, len(data)) + data + bytes(-len(data) % 4)
+                            for node, status, data in items)
+            tail += self.pack("IHBB", bound[0], len(body), bound[1], 0) + padded(body)
         for _ in range(times):
             self.time += 1000
             head = self.pack("QQIIQ", event + 1, stack[0], pid, tid or pid, self.time)
@@ -123,12 +152,15 @@ class Recording:
 
     def attr(self, ev):
         # IP, TID, TIME, PERIOD and IDENTIFIER
-        sample_type = (0x10107 | ev.callchain << 5 | bool(ev.regs) << 12 | bool(ev.sizes) << 25)
+        sample_type = (0x10107 | ev.callchain << 5 | bool(ev.regs) << 12 |
+                       (bool(ev.sizes) or ev.layouts is not None) << 25)
         sample_id_all = 1 << (18 if self.order == "<" else 63 - 18)
         attr = self.pack("IIQQQQQ", 1, 368, ev.config, 1000, sample_type, 4, sample_id_all)
         attr = (attr.ljust(80, b"\0") + self.pack("Q", ev.regs)).ljust(176, b"\0")
         for size in ev.sizes:
             attr += self.pack("BBBBHHq8i", 2, 0, 1, 0, size, 0, -8, 16, *[0] * 7)
+        if ev.layouts is not None:
+            attr += self.pack("BBBBHHq", 32, 0, 0, 0, 0, 0, 3)
         return attr.ljust(368, b"\0")
 
     def names(self):
@@ -139,12 +171,10 @@ class Recording:
             data += struct.pack(f"<IIQI{len(self.pids)}I", 8, 1, INODE, len(self.pids), *self.pids)
             data += struct.pack("<I", len(ev.values))
             for v in ev.values:
-                data += string(v.name) + string("")
-                data += struct.pack("<BBBBHBBBBBBII", v.type, v.register, v.index, v.size,
-                                    v.offset, *v.bits, v.name_field is not None,
-                                    v.name_field or 0, *v.count, v.program, len(v.keys))
-                data += b"".join(string(key) for key in v.keys)
+                data += string(v.name) + string("") + place(v)
             data += struct.pack("<II", 1, position)
+            if ev.layouts is not None:
+                data += b"".join(layout(*each) for each in ev.layouts.items()) + bytes(4)
         return padded(data) if described else b""
 
     def features(self):

@@ -9,8 +9,9 @@ import os
 import random
 import re
 
-from user_data_file import (NULL, OTEL, SIGNED, SLICE, Event, PerfTest, Recording, Value, main,
-                            otel)
+from user_data_file import (IN_LAYOUT, NULL, OK, OTEL, SIGNED, SLICE, Event, PerfTest, Recording,
+                            Value, main, otel)
+from user_data_layouts import bound, item
 
 COMMANDS = [
     ["script", "--header", "-F", "udata"],
@@ -36,10 +37,23 @@ def recording(order, old):
     return rec
 
 
+def bound_recording(order):
+    rec = bound(["num", Value("otel", OTEL, source=IN_LAYOUT), "label0"], {1: [
+        item(SIGNED, 1, size=4, offset=4, guards=[(1, 1, 1, 0)]),
+        item(OTEL, 2, keys=["route", "num"]),
+        item(SLICE, 4, name_field=3)]}, order=order)
+    context = otel(b"t" * 16, b"s" * 8, 1, [(0, b"/a")], order)
+    rec.sample(bound=(1, OK), items=[(1, OK, b"\1" * 8), (2, OK, context), (3, OK, b"tenant"),
+                                     (4, OK, b"acme")])
+    rec.sample()
+    return rec
+
+
 def damage(rng, rec, data):
     if rng.random() < 0.1:
         return data[:rng.randrange(len(data))]
-    parts = [rec.attr(rec.events[0])[176:], rec.names(), rec.records[-2][64:]]
+    parts = [rec.attr(rec.events[0])[176:], rec.names(),
+             rec.records[-2][48 if rec.version > 1 else 64:]]
     spans = [(data.index(part), len(part)) for part in parts]
     data = bytearray(data)
     for _ in range(rng.choice([1, 1, 2, 8])):
@@ -59,7 +73,8 @@ class Fuzz(PerfTest):
         accepted = 0
         for run in range(runs):
             command = COMMANDS[run % len(COMMANDS)]
-            rec = recording(rng.choice("<>"), rng.random() < 0.3)
+            order = rng.choice("<>")
+            rec = rng.choice([recording(order, rng.random() < 0.3), bound_recording(order)])
             self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
             result = self.run_perf(*command, "-i", "perf.data")
             errors = result.stderr.decode(errors="replace")

@@ -92,6 +92,16 @@ refused() {
 	fi
 }
 
+# await FILE PATTERN [COUNT]: until that many lines match
+await() {
+	for _ in $(seq 1200); do
+		[ "$(grep -sc -e "$2" "$1")" -ge "${3:-1}" ] 2>/dev/null && return
+		sleep 0.1
+	done
+	fail "no '$2' in: $(tail -n 20 "$1")"
+	return 1
+}
+
 # start_waiting NAME COMMAND...: a program that writes a line to standard error
 # when it is ready, and then waits for one from $tmp/NAME.in. Sets $pid.
 start_waiting() {

@@ -51,7 +51,7 @@ static struct message add(struct message to, int field, struct message value)
 
 static void publish(const char *schema, int nr_keys)
 {
-	static const char * const keys[] = { "http.route", "tenant", "late" };
+	const char * const keys[] = { getenv("OTEL_FIRST_KEY") ?: "http.route", "tenant", "late" };
 	static struct message payloads[4];
 	static struct header *header;
 	struct message none = { }, array = { }, *payload = &payloads[nr_keys];

@@ -12,6 +12,7 @@
 #include "util/evsel.h"
 #include "util/hashmap.h"
 #include "user-data/format/desc.h"
+#include "user-data/format/layout.h"
 #include "user-data/format/sample.h"
 
 struct user_data_desc *user_data_desc__new(void)
@@ -28,12 +29,11 @@ void user_data_desc__put(struct user_data_desc *desc)
 	if (!desc || !refcount_dec_and_test(&desc->refcnt))
 		return;
 
+	user_data_desc__drop_layouts(desc);
 	for (u32 i = 0; i < desc->nr_values; i++) {
 		struct user_data_value *value = &desc->values[i];
 
-		for (u32 k = 0; k < value->nr_keys; k++)
-			free(value->keys[k]);
-		free(value->keys);
+		user_data_value__drop_keys(value);
 		free(value->name);
 		free(value->expr);
 	}
@@ -107,8 +107,15 @@ int user_data_value__add_key(struct user_data_value *value, const char *key)
 	if (!value->keys[value->nr_keys])
 		return -ENOMEM;
 
-	value->nr_keys++;
+	__atomic_store_n(&value->nr_keys, value->nr_keys + 1, __ATOMIC_RELEASE);
 	return 0;
+}
+
+void user_data_value__drop_keys(struct user_data_value *value)
+{
+	while (value->nr_keys)
+		free(value->keys[--value->nr_keys]);
+	zfree(&value->keys);
 }
 
 static bool is_integer_size(unsigned int size)
@@ -127,9 +134,16 @@ bool user_data_value__fits(const struct user_data_value *value,
 	if (value->type >= USER_DATA_TYPE_MAX || value->source >= USER_DATA_SOURCE_MAX)
 		return false;
 
+	if (value->source == USER_DATA_SOURCE_LAYOUT || value->source == USER_DATA_SOURCE_UNBOUND)
+		return perf_event_attr__has_bindings(attr);
+
 	if (integer && (!is_integer_size(value->size) ||
 			value->bit_offset + (value->bit_size ?: 1) > value->size * 8))
 		return false;
+
+	/* Only a sample can tell whether it has those. */
+	if (value->source == USER_DATA_SOURCE_ITEM)
+		return perf_event_attr__has_bindings(attr) && !value->count_min;
 
 	if (value->has_name_field && value->name_field >= nr_fields)
 		return false;

@@ -11,6 +11,7 @@
 struct evlist;
 struct evsel;
 struct hashmap;
+struct user_data_layout;
 union perf_event;
 
 #define USER_DATA_MAX_VALUES	64
@@ -18,6 +19,7 @@ union perf_event;
 /* A label in a record has a one-byte key index. */
 #define USER_DATA_MAX_KEYS	256
 #define USER_DATA_BUILD_ID_SIZE	20
+#define USER_DATA_MAX_GUARDS	6
 
 /* These two enums are stored in perf.data: only ever append to them. */
 enum user_data_type {
@@ -35,11 +37,30 @@ enum user_data_type {
 enum user_data_source {
 	USER_DATA_SOURCE_FIELD,
 	USER_DATA_SOURCE_REG,
+	/* Where the sample's layout says; in a layout, that the program has no such value. */
+	USER_DATA_SOURCE_LAYOUT,
+	/* The rest are for layouts only. */
+	USER_DATA_SOURCE_ITEM,
+	USER_DATA_SOURCE_UNBOUND,
 	USER_DATA_SOURCE_MAX,
 };
 
 /**
- * struct user_data_program - the executable that addresses were resolved in
+ * struct user_data_guard - something that a sample must show for a value to count
+ * @value: what an unsigned integer must be
+ * @node: the node that copies that integer
+ * @at_least: whether more will do too
+ * @state: the &enum user_data_state of the value otherwise
+ */
+struct user_data_guard {
+	u64	value;
+	u8	node;
+	bool	at_least;
+	u8	state;
+};
+
+/**
+ * struct user_data_program - in format 1, the executable that addresses were resolved in
  * @path: as /proc/PID/maps spells it
  * @build_id: its first @build_id_size bytes count
  * @build_id_size: 0 if it has none
@@ -69,7 +90,8 @@ struct user_data_program {
  * @expr: what the user asked for, for display only; may be %NULL
  * @type: an &enum user_data_type
  * @source: an &enum user_data_source
- * @index: index in attr.sample_user_data, or a register in sample_regs_user
+ * @index: index in attr.sample_user_data, a register in sample_regs_user, or the
+ *	number of a node; the other "fields" below are of the same kind
  * @size: an integer's bytes: 1, 2, 4 or 8; other types take the whole field
  * @offset: where an integer starts in its field
  * @bit_offset: a bit field's distance from the integer's least significant bit
@@ -79,8 +101,10 @@ struct user_data_program {
  * @count_min: if not 0, the value is there only in samples where the unsigned
  *	integer that fills @count_field is at least this
  * @count_field: the field with the length of the list that the value is in
- * @program: where it was resolved; %NULL if it holds in any program
- * @nr_keys: entries in @keys
+ * @program: in format 1, where it was resolved; %NULL if it holds in any program
+ * @nr_guards: entries in @guards
+ * @guards: for an item
+ * @nr_keys: entries in @keys, which only grows; see user_data_value__nr_keys()
  * @keys: names of the labels in a record, by key index
  */
 struct user_data_value {
@@ -98,17 +122,27 @@ struct user_data_value {
 	u8				count_min;
 	u8				count_field;
 	struct user_data_program	*program;
+	u8				nr_guards;
+	struct user_data_guard		guards[USER_DATA_MAX_GUARDS];
 	u32				nr_keys;
 	char				**keys;
 };
 
-/* The values in the samples of an event. Events may share one. */
+/*
+ * The values in the samples of an event. Events may share one. While they run,
+ * one thread at a time may add layouts and keys, and any may read them.
+ */
 struct user_data_desc {
 	refcount_t			refcnt;
 	u32				nr_values;
 	u32				nr_programs;
 	struct user_data_value		values[USER_DATA_MAX_VALUES];
 	struct user_data_program	programs[USER_DATA_MAX_VALUES];
+	/* By id, with gaps; see layout.h. */
+	struct user_data_layout		**layouts;
+	u32				last_id;
+	/* How often those have changed, and how much of that a pipe has been told. */
+	u32				changes, changes_sent;
 };
 
 struct user_data_desc *user_data_desc__new(void);
@@ -122,6 +156,12 @@ struct user_data_program *user_data_desc__add_program(struct user_data_desc *des
 
 int user_data_program__add_pid(struct user_data_program *program, pid_t pid);
 int user_data_value__add_key(struct user_data_value *value, const char *key);
+void user_data_value__drop_keys(struct user_data_value *value);
+
+static inline u32 user_data_value__nr_keys(const struct user_data_value *value)
+{
+	return __atomic_load_n(&value->nr_keys, __ATOMIC_ACQUIRE);
+}
 
 static inline bool user_data_type__is_integer(enum user_data_type type)
 {
@@ -131,6 +171,13 @@ static inline bool user_data_type__is_integer(enum user_data_type type)
 static inline bool user_data_type__is_record(enum user_data_type type)
 {
 	return type > USER_DATA_TYPE_BYTES;
+}
+
+/* Does @value itself say where it is in a sample? */
+static inline bool user_data_value__is_placed(const struct user_data_value *value)
+{
+	return value->source != USER_DATA_SOURCE_LAYOUT &&
+	       value->source != USER_DATA_SOURCE_UNBOUND;
 }
 
 bool user_data_value__fits(const struct user_data_value *value,

@@ -7,6 +7,20 @@
 /* The longest expression that can be given, and so be pointed into. */
 #define USER_DATA_MAX_TEXT	4096
 
+/* Why something cannot be found in a program, by what would help. No errno is as low. */
+enum user_data_failure {
+	/* Nothing would. */
+	USER_DATA_REFUSED	= -5000,
+	/* The program does not have it, though a library that it loads later may. */
+	USER_DATA_ABSENT,
+	/* The executable's file is not enough to tell. */
+	USER_DATA_NEEDS_PROCESS,
+	/* The process has to run further first. */
+	USER_DATA_NOT_READY,
+	/* The process has ended, or runs another program by now. */
+	USER_DATA_GONE,
+};
+
 /* What is wrong with an expression, and at which byte of it; -1 for no byte. */
 struct user_data_error {
 	int	pos;

@@ -17,20 +17,28 @@
 #include "util/strbuf.h"
 #include "user-data/format/desc.h"
 #include "user-data/format/feature.h"
+#include "user-data/format/item.h"
+#include "user-data/format/layout.h"
+#include "user-data/format/sample.h"
 
 #define USER_DATA_MAGIC		"PERFUDAT"
 #define USER_DATA_MAGIC_SIZE	8
-#define USER_DATA_VERSION	1
+/* Version 2 has layouts, and is written only if an event has bindings. */
+#define USER_DATA_VERSION	2
 
 /* Errors are sticky in both directions, and checked once at the end. */
 struct writer {
-	struct strbuf	*sb;
-	int		err;
+	struct strbuf			*sb;
+	int				err;
+	u32				version;
+	/* If set, the one layout to write. */
+	const struct user_data_layout	*only;
 };
 
 struct reader {
 	const u8	*pos, *end;
 	bool		bad;
+	u32		version;
 };
 
 static void put_bytes(struct writer *w, const void *data, size_t len)
@@ -117,11 +125,12 @@ static bool get_program(struct reader *r, struct user_data_desc *desc)
 	return program->build_id_size <= sizeof(program->build_id);
 }
 
-static void put_value(struct writer *w, const struct user_data_desc *desc,
+/* All of a value but its name. */
+static void put_place(struct writer *w, const struct user_data_desc *desc,
 		      const struct user_data_value *value)
 {
-	put_string(w, value->name);
-	put_string(w, value->expr ?: "");
+	u32 nr_keys = user_data_value__nr_keys(value);
+
 	put_int(w, value->type, 1);
 	put_int(w, value->source, 1);
 	put_int(w, value->index, 1);
@@ -134,20 +143,14 @@ static void put_value(struct writer *w, const struct user_data_desc *desc,
 	put_int(w, value->count_min, 1);
 	put_int(w, value->count_field, 1);
 	put_int(w, value->program ? value->program - desc->programs + 1 : 0, 4);
-	put_int(w, value->nr_keys, 4);
-	for (u32 i = 0; i < value->nr_keys; i++)
+	put_int(w, nr_keys, 4);
+	for (u32 i = 0; i < nr_keys; i++)
 		put_string(w, value->keys[i]);
 }
 
-static bool get_value(struct reader *r, struct user_data_desc *desc)
+static bool get_place(struct reader *r, struct user_data_desc *desc, struct user_data_value *value)
 {
-	const char *name = get_string(r);
-	const char *expr = get_string(r);
-	struct user_data_value *value = user_data_desc__add_value(desc, name, *expr ? expr : NULL);
 	u32 program;
-
-	if (!value || !*name)
-		return false;
 
 	value->type = get_int(r, 1);
 	value->source = get_int(r, 1);
@@ -168,6 +171,89 @@ static bool get_value(struct reader *r, struct user_data_desc *desc)
 
 	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
 		if (user_data_value__add_key(value, get_string(r)))
+			return false;
+	}
+	return true;
+}
+
+static void put_value(struct writer *w, const struct user_data_desc *desc,
+		      const struct user_data_value *value)
+{
+	put_string(w, value->name);
+	put_string(w, value->expr ?: "");
+	put_place(w, desc, value);
+}
+
+static bool get_value(struct reader *r, struct user_data_desc *desc)
+{
+	const char *name = get_string(r);
+	const char *expr = get_string(r);
+	struct user_data_value *value = user_data_desc__add_value(desc, name, *expr ? expr : NULL);
+
+	return value && *name && get_place(r, desc, value) &&
+	       value->source <= USER_DATA_SOURCE_LAYOUT;
+}
+
+static void put_guards(struct writer *w, const struct user_data_value *value)
+{
+	put_int(w, value->nr_guards, 1);
+	for (u32 i = 0; i < value->nr_guards; i++) {
+		put_int(w, value->guards[i].value, 8);
+		put_int(w, value->guards[i].node, 1);
+		put_int(w, value->guards[i].at_least, 1);
+		put_int(w, value->guards[i].state == USER_DATA_NULL, 1);
+	}
+}
+
+static bool get_guards(struct reader *r, struct user_data_value *value)
+{
+	value->nr_guards = get_int(r, 1);
+	if (value->nr_guards > USER_DATA_MAX_GUARDS)
+		return false;
+
+	for (u32 i = 0; i < value->nr_guards; i++) {
+		value->guards[i].value = get_int(r, 8);
+		value->guards[i].node = get_int(r, 1);
+		value->guards[i].at_least = get_int(r, 1);
+		value->guards[i].state = get_int(r, 1) ? USER_DATA_NULL : USER_DATA_UNBOUND;
+	}
+	return true;
+}
+
+/* They are not counted first, since more can be added meanwhile. */
+static void put_layouts(struct writer *w, const struct user_data_desc *desc)
+{
+	const struct user_data_layout *layout = w->only ?: user_data_desc__next_layout(desc, 0);
+
+	while (layout && user_data_desc__layout(desc, layout->id) == layout) {
+		put_int(w, layout->id, 4);
+		put_string(w, layout->program);
+		for (u32 i = 0; i < desc->nr_values; i++) {
+			put_place(w, desc, &layout->values[i]);
+			put_guards(w, &layout->values[i]);
+		}
+		layout = w->only ? NULL : user_data_desc__next_layout(desc, layout->id);
+	}
+	put_int(w, 0, 4);
+}
+
+static bool get_layouts(struct reader *r, struct user_data_desc *desc,
+			const struct perf_event_attr *attr)
+{
+	for (u32 id; (id = get_int(r, 4));) {
+		struct user_data_layout *layout = user_data_layout__new(desc, id, get_string(r));
+		bool good = layout;
+
+		for (u32 i = 0; good && i < desc->nr_values; i++) {
+			struct user_data_value *value = &layout->values[i];
+
+			good = get_place(r, desc, value) && get_guards(r, value) && !r->bad &&
+			       user_data_value__fits(value, attr);
+		}
+
+		if (!good)
+			user_data_layout__delete(layout, desc);
+		if (!good || user_data_desc__add_layout(desc, layout))
 			return false;
 	}
 	return true;
@@ -225,6 +311,9 @@ static void put_desc(struct writer *w, struct evlist *evlist, const struct user_
 			put_int(w, position, 4);
 		position++;
 	}
+
+	if (w->version > 1)
+		put_layouts(w, desc);
 }
 
 static u32 count_descs(struct evlist *evlist)
@@ -243,18 +332,22 @@ bool evlist__names_user_data(struct evlist *evlist)
 	return count_descs(evlist);
 }
 
-/* Append the feature's contents to @sb. -ENODATA if there is nothing to store. */
-int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
+static int encode(struct evlist *evlist, struct strbuf *sb, const struct user_data_layout *only)
 {
-	struct writer w = { .sb = sb };
+	struct writer w = { .sb = sb, .version = 1, .only = only };
 	u32 nr_descs = count_descs(evlist);
 	struct evsel *evsel;
 
 	if (!nr_descs)
 		return -ENODATA;
 
+	evlist__for_each_entry(evlist, evsel) {
+		if (perf_event_attr__has_bindings(&evsel->core.attr))
+			w.version = USER_DATA_VERSION;
+	}
+
 	put_bytes(&w, USER_DATA_MAGIC, USER_DATA_MAGIC_SIZE);
-	put_int(&w, USER_DATA_VERSION, 4);
+	put_int(&w, w.version, 4);
 	put_int(&w, nr_descs, 4);
 	evlist__for_each_entry(evlist, evsel) {
 		if (evlist__first_user_data(evlist, evsel))
@@ -262,6 +355,12 @@ int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
 	}
 	put_int(&w, 0, -sb->len % sizeof(u64));
 	return w.err;
+}
+
+/* Append the feature's contents to @sb. -ENODATA if there is nothing to store. */
+int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
+{
+	return encode(evlist, sb, NULL);
 }
 
 static struct evsel *event_at(struct evlist *evlist, u32 position)
@@ -276,8 +375,8 @@ static struct evsel *event_at(struct evlist *evlist, u32 position)
 }
 
 /*
- * A pipe repeats the feature when the program has published more keys. The
- * rest is unchanged, and what is known about processes must be kept.
+ * A pipe repeats the feature with more layouts, or in version 1, with more keys.
+ * The rest is unchanged, and what is known about processes must be kept.
  */
 static bool add_new_keys(struct user_data_desc *old, const struct user_data_desc *new)
 {
@@ -298,6 +397,8 @@ static bool add_new_keys(struct user_data_desc *old, const struct user_data_desc
 static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_desc *desc,
 		     bool apply)
 {
+	struct evsel *evsel = NULL;
+
 	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
 		if (!get_program(r, desc))
 			return false;
@@ -309,8 +410,7 @@ static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_d
 	}
 
 	for (u32 nr = get_int(r, 4); nr; nr--) {
-		struct evsel *evsel = event_at(evlist, get_int(r, 4));
-
+		evsel = event_at(evlist, get_int(r, 4));
 		if (r->bad || !evsel || !desc_fits(desc, evsel))
 			return false;
 
@@ -322,6 +422,9 @@ static bool get_desc(struct reader *r, struct evlist *evlist, struct user_data_d
 		else if (!add_new_keys(evsel->user_data, desc))
 			return false;
 	}
+
+	if (r->version > 1 && (!evsel || !get_layouts(r, evsel->user_data, &evsel->core.attr)))
+		return false;
 	return !r->bad;
 }
 
@@ -389,7 +492,6 @@ bool evlist__is_user_data_feature(struct evlist *evlist, u64 feat, const void *b
 int evlist__decode_user_data(struct evlist *evlist, u64 feat, const void *buf, size_t size)
 {
 	struct reader r = { .pos = buf, .end = buf + size, .bad = !evlist };
-	u32 version;
 	int err;
 
 	if (!evlist__is_user_data_feature(evlist, feat, buf, size)) {
@@ -400,28 +502,28 @@ int evlist__decode_user_data(struct evlist *evlist, u64 feat, const void *buf, s
 	if (feat == HEADER_USER_DATA)
 		get_bytes(&r, USER_DATA_MAGIC_SIZE);
 
-	version = get_int(&r, 4);
-	if (version > USER_DATA_VERSION) {
-		pr_warning("Ignoring user data of version %u. Please update perf tool.\n", version);
+	r.version = get_int(&r, 4);
+	if (r.version > USER_DATA_VERSION) {
+		pr_warning("Ignoring user data of version %u. Please update perf tool.\n",
+			   r.version);
 		return hide_all_values(evlist);
 	}
 
-	err = version ? get_descs(&r, evlist, /*apply=*/true) : -EINVAL;
+	err = r.version ? get_descs(&r, evlist, /*apply=*/true) : -EINVAL;
 	if (err == -EINVAL)
 		pr_err("Invalid HEADER_USER_DATA: the names of the user data are damaged.\n");
 	return err;
 }
 
-/* Send the feature down a pipe again, after keys were added to a value. */
-int perf_event__synthesize_user_data(const struct perf_tool *tool, struct evlist *evlist,
-				     perf_event__handler_t process)
+static int send_layout(const struct perf_tool *tool, struct evlist *evlist,
+		       const struct user_data_layout *layout, perf_event__handler_t process)
 {
 	struct perf_record_header_feature head = {
 		.header.type	= PERF_RECORD_HEADER_FEATURE,
 		.feat_id	= HEADER_USER_DATA,
 	};
 	struct strbuf sb = STRBUF_INIT;
-	int err = strbuf_add(&sb, &head, sizeof(head)) ?: evlist__encode_user_data(evlist, &sb);
+	int err = strbuf_add(&sb, &head, sizeof(head)) ?: encode(evlist, &sb, layout);
 
 	if (!err && sb.len >= PERF_SAMPLE_MAX_SIZE)
 		err = -E2BIG;
@@ -434,4 +536,41 @@ int perf_event__synthesize_user_data(const struct perf_tool *tool, struct evlist
 	}
 	strbuf_release(&sb);
 	return err;
+}
+
+static void send_news(const struct perf_tool *tool, struct evlist *evlist,
+		      struct user_data_desc *desc, perf_event__handler_t process)
+{
+	u32 changes = __atomic_load_n(&desc->changes, __ATOMIC_ACQUIRE);
+
+	if (changes == desc->changes_sent)
+		return;
+	desc->changes_sent = changes;
+
+	user_data_desc__for_each_layout(desc, layout) {
+		u32 state = 1;
+
+		for (u32 i = 0; i < desc->nr_values; i++)
+			state += user_data_value__nr_keys(&layout->values[i]);
+
+		if (layout->sent != state && send_layout(tool, evlist, layout, process) == -E2BIG)
+			pr_err("The names of the user data do not fit in a pipe record: %s\n",
+			       "write to a file.");
+		layout->sent = state;
+	}
+}
+
+/*
+ * Send down a pipe the layouts that are new, or have more keys. Once a round is
+ * soon enough, since a reader holds each sample back for one.
+ */
+void perf_event__synthesize_user_data(const struct perf_tool *tool, struct evlist *evlist,
+				      perf_event__handler_t process)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->user_data)
+			send_news(tool, evlist, evsel->user_data, process);
+	}
 }

@@ -20,7 +20,7 @@ bool evlist__is_user_data_feature(struct evlist *evlist, u64 feat, const void *b
 int evlist__decode_user_data(struct evlist *evlist, u64 feat, const void *buf, size_t size);
 const struct user_data_desc *evlist__first_user_data(struct evlist *evlist, struct evsel *evsel);
 
-int perf_event__synthesize_user_data(const struct perf_tool *tool, struct evlist *evlist,
-				     perf_event__handler_t process);
+void perf_event__synthesize_user_data(const struct perf_tool *tool, struct evlist *evlist,
+				      perf_event__handler_t process);
 
 #endif /* __PERF_USER_DATA_FORMAT_FEATURE_H */

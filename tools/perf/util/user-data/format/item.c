@@ -16,6 +16,7 @@ const char *user_data_state__name(enum user_data_state state)
 		[USER_DATA_NULL]		= "[null]",
 		[USER_DATA_FAULT]		= "[fault]",
 		[USER_DATA_OTHER_PROGRAM]	= "[other program]",
+		[USER_DATA_UNBOUND]		= "[not bound]",
 		[USER_DATA_NOT_RECORDED]	= "[not recorded]",
 	};
 

@@ -19,6 +19,8 @@ enum user_data_state {
 	USER_DATA_NULL,
 	USER_DATA_FAULT,
 	USER_DATA_OTHER_PROGRAM,
+	/* The program is one that has the value, but perf does not know where at the moment. */
+	USER_DATA_UNBOUND,
 	/* The sample's event does not have the value. */
 	USER_DATA_NOT_RECORDED,
 	USER_DATA_STATE_MAX,

@@ -10,7 +10,7 @@
 struct perf_sample;
 
 /**
- * struct user_data_raw - one field of a sample, as the kernel wrote it
+ * struct user_data_raw - one field or item of a sample, as the kernel wrote it
  * @result: in the byte order of this machine, with copied at most the size
  * @data: the bytes in the order that the sampled program had them in
  * @unswapped: holds them if the recording's byte order is not this machine's
@@ -21,14 +21,25 @@ struct user_data_raw {
 	u64				unswapped[PERF_USER_DATA_MAX_SIZE / sizeof(u64)];
 };
 
+/* The fields that have a chain of their own. */
 unsigned int perf_event_attr__nr_user_data(const struct perf_event_attr *attr);
-size_t perf_event_attr__user_data_size(const struct perf_event_attr *attr);
+bool perf_event_attr__has_bindings(const struct perf_event_attr *attr);
+size_t perf_event_attr__user_data_size(const struct perf_event_attr *attr, const void *data,
+				       const void *end, bool swapped);
 void perf_event_attr__swap_user_data(struct perf_event_attr *attr);
+int user_data_base__scnprintf(u8 base, u8 reg, char *buf, size_t size);
+int user_data_offset__scnprintf(s64 offset, char *buf, size_t size);
 void user_data_field__scnprintf(const struct perf_user_data_field *field, char *buf, size_t size);
 
 bool perf_sample__user_data_raw(const struct perf_sample *sample,
 				const struct perf_event_attr *attr, bool swapped,
 				unsigned int index, struct user_data_raw *raw);
+bool perf_sample__user_data_bound(const struct perf_sample *sample,
+				  const struct perf_event_attr *attr, bool swapped,
+				  struct perf_user_data_bound *bound);
+bool perf_sample__user_data_item(const struct perf_sample *sample,
+				 const struct perf_event_attr *attr, bool swapped,
+				 unsigned int node, struct user_data_raw *raw);
 void perf_sample__dump_user_data(const struct perf_sample *sample,
 				 const struct perf_event_attr *attr, bool swapped);
 

@@ -2,25 +2,41 @@
 /* The types and members of variables that the symbol table has located. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/zalloc.h>
 
 #include "util/debuginfo.h"
 #include "util/dwarf-aux.h"
+#include "util/hashmap.h"
 #include "user-data/plan/dwarf.h"
+#include "user-data/program/pids.h"
 
 /* Of anonymous members and base classes, which bad DWARF can make a loop of. */
 #define MAX_NESTING	32
 
+/* The name that a file was opened by may lead to another by now, or nowhere. */
+static struct debuginfo *open_dwarf(const struct symsrc *elf)
+{
+	char self[64];
+
+	snprintf(self, sizeof(self), "/proc/self/fd/%d", elf->fd);
+	return debuginfo__new(user_data__same_file(elf->name, self) ? elf->name : self);
+}
+
+/* For a module in which a symbol has been found, and whose file is therefore open. */
 static Dwarf *module_dwarf(struct user_data_module *module)
 {
-	if (!module->dwarf)
-		module->dwarf = debuginfo__new(user_data_module__debug_file(module)->name);
-	if (!module->dwarf)
-		module->dwarf = debuginfo__new(module->elf.name);
+	struct user_data_file *file = module->file;
 
-	return module->dwarf ? module->dwarf->dbg : NULL;
+	if (!file->dwarf_tried)
+		file->dwarf = open_dwarf(user_data_module__debug_file(module)) ?:
+			      open_dwarf(&file->elf);
+
+	file->dwarf_tried = true;
+	return file->dwarf ? file->dwarf->dbg : NULL;
 }
 
 /* die_find_child() on each unit, including the split ones of -gsplit-dwarf. */
@@ -288,7 +304,7 @@ struct cursor {
 };
 
 #define fail(c, step, ...) \
-	user_data_error__set(&(c)->target->error, -EINVAL, (step)->pos, __VA_ARGS__)
+	user_data_error__set(&(c)->target->error, USER_DATA_REFUSED, (step)->pos, __VA_ARGS__)
 
 /* The length of a dimension, 0 if it is open, or -1 if there is none such. */
 static s64 dimension(Dwarf_Die *array, unsigned int index)
@@ -492,10 +508,17 @@ int user_data_dwarf__follow(struct user_data_target *target, const struct user_d
 		.dwarf	= module_dwarf(symbol->module),
 		.place	= place,
 	};
-	Dwarf_Die variable;
+	Dwarf_Die *variable = symbol->memo->extra;
 
-	if (!c.dwarf || !find_variable(c.dwarf, symbol, name, &variable) ||
-	    !get_type(&variable, &c.type))
+	/* That search goes through the whole file, so it is not repeated for each process. */
+	if (c.dwarf && !variable) {
+		variable = zalloc(sizeof(*variable));
+		if (variable && !find_variable(c.dwarf, symbol, name, variable))
+			variable->addr = NULL;
+		symbol->memo->extra = variable;
+	}
+
+	if (!variable || !variable->addr || !get_type(variable, &c.type))
 		return -ENODATA;
 
 	for (const struct user_data_step *step = steps; step < steps + nr_steps; step++) {
@@ -510,23 +533,124 @@ int user_data_dwarf__follow(struct user_data_target *target, const struct user_d
 	return 0;
 }
 
-int user_data_dwarf__member(struct user_data_module *module, const char *name, const char *member,
-			    u64 *offset, u64 *size)
+/**
+ * struct user_data_types - the structures in some units of a file's DWARF
+ * @elf: a private view of the file, without the sections that say nothing of types
+ * @dwarf: of that
+ * @by_name: the offset of each one's DIE, or 0 if there are several of different sizes
+ */
+struct user_data_types {
+	Elf		*elf;
+	Dwarf		*dwarf;
+	struct hashmap	by_name;
+};
+
+static size_t name_hash(long key, void *ctx __maybe_unused)
 {
-	Dwarf *dwarf = module_dwarf(module);
+	return str_hash((const char *)key);
+}
+
+static bool name_equal(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+/* libdw begins by decompressing all that it knows, and a process is waiting for its values. */
+static void hide_sections(Elf *elf)
+{
+	static const char * const unused[] = {
+		"line", "frame", "loc", "loclists", "ranges", "rnglists",
+	};
+	Elf_Scn *section = NULL;
+	GElf_Shdr shdr;
+	size_t names;
+
+	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &shdr)) {
+		const char *name = strstr(elf_strptr(elf, names, shdr.sh_name) ?: "", "debug_");
+
+		for (size_t i = 0; name && i < ARRAY_SIZE(unused); i++) {
+			if (strcmp(name + strlen("debug_"), unused[i]))
+				continue;
+
+			shdr.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &shdr);
+		}
+	}
+}
+
+static int index_struct(Dwarf_Die *die, void *data)
+{
+	struct user_data_types *types = data;
+	const char *name = is_struct(die) ? dwarf_diename(die) : NULL;
+	Dwarf_Die first;
+	long offset;
+
+	if (!name || !defines_struct(die, name))
+		return DIE_FIND_CB_SIBLING;
+
+	if (!hashmap__find(&types->by_name, name, &offset))
+		offset = dwarf_dieoffset(die);
+	else if (!offset || !dwarf_offdie(types->dwarf, offset, &first) ||
+		 type_size(&first) != type_size(die))
+		offset = 0;
+
+	hashmap__set(&types->by_name, name, offset, NULL, NULL);
+	return DIE_FIND_CB_SIBLING;
+}
+
+struct user_data_types *user_data_types__open(struct user_data_module *module, const char *unit)
+{
+	struct user_data_types *types = zalloc(sizeof(*types));
+	const struct symsrc *files[] = { user_data_module__debug_file(module), &module->file->elf };
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die die, none;
+
+	if (!types)
+		return NULL;
+
+	hashmap__init(&types->by_name, name_hash, name_equal, NULL);
+	for (size_t i = 0; !types->dwarf && i < ARRAY_SIZE(files); i++) {
+		elf_end(types->elf);
+		types->elf = elf_begin(files[i]->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+		hide_sections(types->elf);
+		types->dwarf = types->elf ? dwarf_begin_elf(types->elf, DWARF_C_READ, NULL) : NULL;
+	}
+
+	while (types->dwarf && !dwarf_get_units(types->dwarf, cu, &cu, NULL, NULL, &die, NULL)) {
+		if (die_compare_name(&die, unit))
+			die_find_child(&die, index_struct, types, &none);
+	}
+	return types;
+}
+
+void user_data_types__close(struct user_data_types *types)
+{
+	if (!types)
+		return;
+
+	hashmap__clear(&types->by_name);
+	dwarf_end(types->dwarf);
+	elf_end(types->elf);
+	free(types);
+}
+
+bool user_data_types__member(struct user_data_types *types, const char *name, const char *member,
+			     u64 *offset, u64 *size)
+{
 	u64 outer = 0, bits = 0;
 	Dwarf_Die type, die;
+	long at = 0;
 
-	if (!dwarf)
-		return -ENODATA;
-	if (!find_struct(dwarf, name, &type))
-		return -ENOENT;
+	if (!types || !hashmap__find(&types->by_name, name, &at) || !at ||
+	    !dwarf_offdie(types->dwarf, at, &type))
+		return false;
 
 	if (member && (!find_member(&type, member, 0, &die, &outer) || !get_type(&die, &type) ||
 		       !member_position(&die, &type, &bits)))
-		return -ENOENT;
+		return false;
 
 	*offset = outer + bits / 8;
 	*size = type_size(&type);
-	return 0;
+	return true;
 }

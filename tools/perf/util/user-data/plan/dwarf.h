@@ -9,6 +9,8 @@
 #include "user-data/plan/place.h"
 #include "user-data/program/target.h"
 
+struct user_data_types;
+
 /* What DWARF says of an object, beyond the type that it is shown with. */
 enum user_data_kind {
 	USER_DATA_KIND_UNKNOWN,
@@ -31,11 +33,14 @@ int user_data_dwarf__follow(struct user_data_target *target, const struct user_d
 			    enum user_data_kind *kind);
 
 /*
- * The place of @member in the structure @name, or with no @member, its own size.
- * -ENODATA if @module has no DWARF, and -ENOENT if it has no such thing.
+ * The structures of the units called @unit, in a module in which a symbol has been
+ * found. The other two accept the NULL that this can give.
  */
-int user_data_dwarf__member(struct user_data_module *module, const char *name, const char *member,
-			    u64 *offset, u64 *size);
+struct user_data_types *user_data_types__open(struct user_data_module *module, const char *unit);
+void user_data_types__close(struct user_data_types *types);
+/* The place of @member in the structure @name, or with no @member, its own size. */
+bool user_data_types__member(struct user_data_types *types, const char *name, const char *member,
+			     u64 *offset, u64 *size);
 
 #else
 
@@ -50,12 +55,23 @@ static inline int user_data_dwarf__follow(struct user_data_target *target __mayb
 	return -ENODATA;
 }
 
-static inline int user_data_dwarf__member(struct user_data_module *module __maybe_unused,
-					  const char *name __maybe_unused,
-					  const char *member __maybe_unused,
-					  u64 *offset __maybe_unused, u64 *size __maybe_unused)
+static inline struct user_data_types *
+user_data_types__open(struct user_data_module *module __maybe_unused,
+		      const char *unit __maybe_unused)
 {
-	return -ENODATA;
+	return NULL;
+}
+
+static inline void user_data_types__close(struct user_data_types *types __maybe_unused)
+{
+}
+
+static inline bool user_data_types__member(struct user_data_types *types __maybe_unused,
+					   const char *name __maybe_unused,
+					   const char *member __maybe_unused,
+					   u64 *offset __maybe_unused, u64 *size __maybe_unused)
+{
+	return false;
 }
 
 #endif /* HAVE_LIBDW_SUPPORT */

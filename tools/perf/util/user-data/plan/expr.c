@@ -523,3 +523,22 @@ void user_data_expr__exit(struct user_data_expr *expr)
 	free(expr->text);
 	memset(expr, 0, sizeof(*expr));
 }
+
+const char *user_data_expr__name(const struct user_data_expr *expr)
+{
+	const char *colon;
+
+	if (expr->name)
+		return expr->name;
+
+	for (unsigned int i = expr->nr_steps; i--;) {
+		if (expr->steps[i].member)
+			return expr->steps[i].member;
+	}
+
+	if (!user_data_expr__names_symbol(expr) && !user_data_expr__is_register(expr))
+		return NULL;
+
+	colon = strrchr(expr->symbol, ':');
+	return colon ? colon + 1 : expr->symbol;
+}

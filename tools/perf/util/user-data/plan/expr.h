@@ -80,4 +80,17 @@ int user_data_expr__parse(struct user_data_expr *expr, const char *text, u16 mac
 			  user_data_codec_list codecs, struct user_data_error *error);
 void user_data_expr__exit(struct user_data_expr *expr);
 
+/* NAME, or else the last name in the expression, or NULL if it has none. */
+const char *user_data_expr__name(const struct user_data_expr *expr);
+
+static inline bool user_data_expr__names_symbol(const struct user_data_expr *expr)
+{
+	return expr->root == USER_DATA_ROOT_SYMBOL || expr->root == USER_DATA_ROOT_VARIABLE;
+}
+
+static inline bool user_data_expr__is_register(const struct user_data_expr *expr)
+{
+	return expr->root == USER_DATA_ROOT_REG && !expr->nr_derefs;
+}
+
 #endif /* __PERF_USER_DATA_PLAN_EXPR_H */

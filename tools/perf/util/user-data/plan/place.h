@@ -8,6 +8,8 @@
 #include "user-data/program/chain.h"
 
 struct user_data_codec;
+struct user_data_expr;
+struct user_data_target;
 
 /**
  * struct user_data_place - some memory, and how to show it
@@ -26,5 +28,10 @@ struct user_data_place {
 	u8			bit_offset;
 	u8			bit_size;
 };
+
+int user_data_place__locate(struct user_data_place *place, struct user_data_target *target,
+			    const struct user_data_expr *expr);
+/* Give @value the type of @place. */
+void user_data_place__describe(const struct user_data_place *place, struct user_data_value *value);
 
 #endif /* __PERF_USER_DATA_PLAN_PLACE_H */

@@ -9,44 +9,42 @@
 #include "user-data/plan/expr.h"
 #include "user-data/plan/place.h"
 
+struct user_data_layout;
 struct user_data_target;
 
 /**
  * struct user_data_plan - what expressions come to, in one program or process
- * @desc: the values, not yet tied to a program
- * @scopes: where each of those holds
- * @scope: the narrowest of them
- * @nr_fields: how many of @fields are used
- * @fields: for attr.sample_user_data
- * @regs: for attr.sample_regs_user
+ * @nr_nodes: entries in @nodes
+ * @nodes: for the kernel
+ * @layout: for the reader
+ * @value: the entry of @layout for the expression that is being added
+ * @label: the one for its label, if it is a preset that has one
  * @note: a limit that the user should know of, or %NULL
  */
 struct user_data_plan {
-	struct user_data_desc		*desc;
-	enum user_data_scope		scopes[USER_DATA_MAX_VALUES];
-	enum user_data_scope		scope;
-	unsigned int			nr_fields;
-	struct perf_user_data_field	fields[PERF_USER_DATA_MAX_FIELDS];
-	u64				regs;
+	unsigned int			nr_nodes;
+	struct perf_user_data_node	nodes[PERF_USER_DATA_MAX_NODES];
+	struct user_data_layout		*layout;
+	struct user_data_value		*value, *label;
 	const char			*note;
 };
 
-/* A plan starts out zeroed, and needs __exit() whether or not adding works. */
+/* Make plan->value what @expr says, which is no preset. */
 int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *target,
 			const struct user_data_expr *expr);
-void user_data_plan__exit(struct user_data_plan *plan);
-void user_data_plan__debug(const struct user_data_plan *plan);
 
-/* For presets. A field's index, or an error. */
-int user_data_plan__add_field(struct user_data_plan *plan, struct user_data_target *target,
-			      const struct user_data_place *place);
-/* The value's index, or an error. */
+/* For presets. Have @place copied, without its checks; returns the number of the node. */
+int user_data_plan__add_copy(struct user_data_plan *plan, struct user_data_target *target,
+			     const struct user_data_place *place);
 int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_target *target,
-			      const struct user_data_place *place, const char *name,
-			      const char *text);
-/* The main value of a preset: NAME= overrides @name, and :TYPE may vary @place's. */
+			      const struct user_data_place *place, struct user_data_value *value);
+/* The main value of a preset. :TYPE may vary that of @place. */
 int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_target *target,
-			       struct user_data_place *place, const char *name,
-			       const struct user_data_expr *expr);
+			       struct user_data_place *place, const struct user_data_expr *expr);
+
+/* Does it stay so near the thread pointer that reading takes no right to ptrace? */
+bool user_data_plan__is_window(const struct user_data_plan *plan);
+void user_data_plan__debug(const struct user_data_plan *plan, const struct user_data_desc *desc,
+			   const struct user_data_layout *layout);
 
 #endif /* __PERF_USER_DATA_PLAN_PLAN_H */

@@ -3,15 +3,20 @@
  * From a symbol to the pointer chain that the kernel can follow to it.
  *
  * The ABI fixes where the executable's variables are. Where a library's are is
- * up to the dynamic linker, which is asked.
+ * up to the dynamic linker, which is asked. It can change its mind before perf
+ * hears of that, so each sample then also reads what shows the answer to stand.
  */
-#include <errno.h>
-#include <string.h>
+#include <link.h>
 
+#include "user-data/format/item.h"
 #include "user-data/program/chain.h"
-#include "user-data/program/target.h"
+#include "user-data/program/find.h"
+#include "user-data/program/link.h"
 
-#define fail user_data_target__fail
+#define refuse user_data_target__refuse
+
+/* Each has some 64 module ids, and the process can corrupt them into a loop. */
+#define MAX_SLOT_LISTS	256
 
 /**
  * struct tls_abi - the thread-local storage of an architecture
@@ -42,7 +47,7 @@ static int exe_tls(struct user_data_chain *chain, struct user_data_target *targe
 	GElf_Phdr tls;
 
 	if (!user_data_module__segment(target->modules[0], PT_TLS, &tls))
-		return fail(target, -EINVAL, "%s has no PT_TLS", user_data_target__path(target));
+		return refuse(target, "%s has no PT_TLS", user_data_target__path(target));
 
 	mask = tls.p_align ? tls.p_align - 1 : 0;
 	if (abi->above)
@@ -59,6 +64,114 @@ static int read_link_map(struct user_data_target *target, struct user_data_modul
 
 	return user_data_target__thread_db(target, member, &offset) ?:
 	       user_data_target__read_word(target, module->link_map + offset, value);
+}
+
+/* A check that the @size bytes at the address @addr, which may then be led on, are @value. */
+static struct user_data_check *add_check(struct user_data_chain *chain, u64 addr, u8 size,
+					 u64 value)
+{
+	struct user_data_check *check = &chain->checks[chain->nr_checks++];
+
+	*check = (struct user_data_check) {
+		.path	= { .base = PERF_USER_DATA_BASE_ABS, .offsets = { addr } },
+		.size	= size,
+		.guard	= { .value = value, .state = USER_DATA_UNBOUND },
+	};
+	return check;
+}
+
+/* Until the dynamic linker is done, a variable may not have its first value. */
+static void check_linked(struct user_data_chain *chain, struct user_data_target *target)
+{
+	u64 r_debug = target->r_debug, word = target->word;
+
+	add_check(chain, r_debug + R_DEBUG_STATE * word, sizeof(int), RT_CONSISTENT);
+	add_check(chain, r_debug + R_DEBUG_MAP * word, word, 1)->guard.at_least = true;
+}
+
+/*
+ * Nothing announces a dlclose(), and the next dlopen() or mmap() tends to get the
+ * same addresses. Is the file still in the list, and something of it still there?
+ */
+static void check_loaded(struct user_data_chain *chain, struct user_data_target *target,
+			 const struct user_data_module *module)
+{
+	u64 offset = user_data_target__inode_offset(target, module), word = target->word;
+	const struct user_data_file *file = module->file;
+
+	if (offset) {
+		struct user_data_path *path;
+
+		path = &add_check(chain, module->link_map, sizeof(u64), file->st.st_ino)->path;
+		if (module->has_previous) {
+			user_data_path__add(path, LINK_MAP_PREV * word);
+			user_data_path__load(path, LINK_MAP_NEXT * word);
+			user_data_path__load(path, 0);
+		}
+		user_data_path__add(path, offset);
+	}
+
+	if (file->mark)
+		add_check(chain, module->bias + file->mark, word, file->mark_value);
+}
+
+/* Where glibc notes in which generation it gave out the module id @id; 0 if it does not say. */
+static u64 find_generation(struct user_data_target *target, u64 id)
+{
+	u32 first, len_at, next_at, slots_at, slot_size, generation_at;
+	struct user_data_symbol symbol;
+	u64 globals, list, len;
+
+	if (user_data_target__thread_db(target, "rtld_global__dl_tls_dtv_slotinfo_list", &first) ||
+	    user_data_target__thread_db(target, "dtv_slotinfo_list_len", &len_at) ||
+	    user_data_target__thread_db(target, "dtv_slotinfo_list_next", &next_at) ||
+	    user_data_target__thread_db(target, "dtv_slotinfo_list_slotinfo", &slots_at) ||
+	    user_data_target__thread_db(target, "sizeof_dtv_slotinfo", &slot_size) ||
+	    user_data_target__thread_db(target, "dtv_slotinfo_gen", &generation_at) ||
+	    user_data_target__find(target, "_rtld_global", &symbol) ||
+	    user_data_target__address(target, &symbol, &globals))
+		return 0;
+
+	/* A read that fails gives 0. */
+	user_data_target__read_word(target, globals + first, &list);
+	for (int i = 0; list && i < MAX_SLOT_LISTS; i++, id -= len) {
+		user_data_target__read_word(target, list + len_at, &len);
+		if (id < len)
+			return list + slots_at + id * slot_size + generation_at;
+		user_data_target__read_word(target, list + next_at, &list);
+	}
+	return 0;
+}
+
+/*
+ * A thread brings its DTV up to date only when it next needs to. Until then, the
+ * entry @id is past the end, or is that of a library that has been unloaded.
+ */
+static int check_dtv(struct user_data_chain *chain, struct user_data_target *target, u64 id)
+{
+	u64 generation, slot = find_generation(target, id);
+	struct user_data_check *check;
+	int err;
+
+	if (!slot)
+		return 0;
+
+	/* That is set last, once the block can no longer be given a fixed place. */
+	err = user_data_target__read_word(target, slot, &generation);
+	if (err)
+		return err;
+	if (!generation)
+		return user_data_target__fail(target, USER_DATA_NOT_READY,
+					      "process %d is loading a library", target->pid);
+
+	user_data_target__watch(target, slot, target->word, generation);
+	add_check(chain, slot, target->word, generation);
+
+	check = add_check(chain, 0, target->word, generation);
+	check->path = chain->path;
+	check->guard.at_least = true;
+	check->guard.state = USER_DATA_NULL;
+	return 0;
 }
 
 /*
@@ -84,13 +197,15 @@ static int glibc_tls(struct user_data_chain *chain, struct user_data_target *tar
 	}
 
 	if (!id)
-		return fail(target, -EINVAL, "%s has no thread-local storage", module->path);
+		return refuse(target, "%s has no thread-local storage", module->path);
 
-	chain->scope = USER_DATA_SCOPE_PROCESS;
 	user_data_chain__add(chain, (s64)abi->glibc_dtv * target->word);
-	user_data_chain__load(chain, id * 2 * target->word);
 	user_data_chain__load(chain, 0);
-	return 0;
+	err = check_dtv(chain, target, id);
+
+	user_data_chain__add(chain, id * 2 * target->word);
+	user_data_chain__load(chain, 0);
+	return err;
 }
 
 /*
@@ -104,28 +219,17 @@ static int musl_tls(struct user_data_chain *chain, struct user_data_target *targ
 	u64 id = 1;
 
 	for (struct user_data_module **earlier = target->modules; *earlier != module; earlier++) {
-		if ((*earlier)->dso)
+		if ((*earlier)->file)
 			id += user_data_module__segment(*earlier, PT_TLS, &tls);
 		else if ((*earlier)->path[0] == '/')
-			return fail(target, -EINVAL, "cannot open %s, which was loaded before %s",
-				    (*earlier)->path, module->path);
+			return refuse(target, "cannot open %s, which was loaded before %s",
+				      (*earlier)->path, module->path);
 	}
 
 	user_data_chain__add(chain, (s64)abi->musl_dtv * target->word);
 	user_data_chain__load(chain, id * target->word);
 	user_data_chain__load(chain, 0);
 	return 0;
-}
-
-static bool uses_musl(const struct user_data_target *target)
-{
-	const struct user_data_module *exe = target->modules[0];
-	char interp[256] = "";
-	GElf_Phdr phdr;
-
-	return user_data_module__segment(exe, PT_INTERP, &phdr) && phdr.p_filesz < sizeof(interp) &&
-	       !user_data_module__read(exe, phdr.p_vaddr, interp, phdr.p_filesz) &&
-	       strstr(interp, "ld-musl-");
 }
 
 static int to_tls_block(struct user_data_chain *chain, struct user_data_target *target,
@@ -135,59 +239,40 @@ static int to_tls_block(struct user_data_chain *chain, struct user_data_target *
 
 	while (abi->machine != target->machine) {
 		if (!(++abi)->machine)
-			return fail(target, -EINVAL, "the TLS layout of machine %u is not known",
-				    target->machine);
+			return refuse(target, "the TLS layout of machine %u is not known",
+				      target->machine);
 	}
 
-	chain->base = PERF_USER_DATA_BASE_TLS;
+	chain->path.base = PERF_USER_DATA_BASE_TLS;
 	if (module == target->modules[0])
 		return exe_tls(chain, target, abi);
-	if (uses_musl(target))
+	if (user_data_target__uses_musl(target))
 		return musl_tls(chain, target, abi, module);
 	return glibc_tls(chain, target, abi, module);
-}
-
-/* Lead to address 0 of @module. */
-static void to_load_address(struct user_data_chain *chain, struct user_data_target *target,
-			    struct user_data_module *module)
-{
-	struct user_data_module *exe = target->modules[0];
-
-	if (module != exe && !target->portable) {
-		chain->base = PERF_USER_DATA_BASE_ABS;
-		chain->scope = USER_DATA_SCOPE_PROCESS;
-		user_data_chain__add(chain, module->bias);
-		return;
-	}
-
-	chain->base = PERF_USER_DATA_BASE_EXE;
-	user_data_chain__add(chain, -user_data_module__start_code(exe));
-	if (module == exe)
-		return;
-
-	/* Have the kernel walk the dynamic linker's list, as a debugger would. */
-	user_data_chain__add(chain, user_data_module__dt_debug(exe));
-	user_data_chain__load(chain, R_DEBUG_MAP * target->word);
-	for (struct user_data_module **earlier = target->modules; *earlier != module; earlier++)
-		user_data_chain__load(chain, LINK_MAP_NEXT * target->word);
-	user_data_chain__load(chain, LINK_MAP_ADDR * target->word);
-	user_data_chain__load(chain, 0);
 }
 
 int user_data_chain__to_symbol(struct user_data_chain *chain, struct user_data_target *target,
 			       const struct user_data_symbol *symbol)
 {
+	struct user_data_module *module = symbol->module;
+	bool executed = module == target->modules[0] && !target->linker;
 	int err = 0;
 
-	*chain = (struct user_data_chain) {
-		.scope = symbol->module == target->modules[0] ? USER_DATA_SCOPE_PROGRAM :
-								USER_DATA_SCOPE_LIBRARIES,
-	};
+	*chain = (struct user_data_chain) { };
+	if (!executed && target->linking)
+		check_linked(chain, target);
+	if (module->unloadable)
+		check_loaded(chain, target, module);
 
-	if (symbol->type == STT_TLS)
-		err = to_tls_block(chain, target, symbol->module);
-	else
-		to_load_address(chain, target, symbol->module);
+	if (symbol->type == STT_TLS) {
+		err = to_tls_block(chain, target, module);
+	} else if (executed) {
+		chain->path.base = PERF_USER_DATA_BASE_EXE;
+		user_data_chain__add(chain, -user_data_module__start_code(module));
+	} else {
+		chain->path.base = PERF_USER_DATA_BASE_ABS;
+		user_data_chain__add(chain, module->bias);
+	}
 
 	user_data_chain__add(chain, symbol->value);
 	return err;

@@ -5,44 +5,57 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
+#include "user-data/format/desc.h"
+
 struct user_data_symbol;
 struct user_data_target;
 
-/* Where a chain leads to the right bytes, from the widest to the narrowest. */
-enum user_data_scope {
-	USER_DATA_SCOPE_ANY,
-	/* Processes that run this executable. */
-	USER_DATA_SCOPE_PROGRAM,
-	/* Those of them that have loaded the same libraries in the same order. */
-	USER_DATA_SCOPE_LIBRARIES,
-	/* This process, and what it forks. */
-	USER_DATA_SCOPE_PROCESS,
+#define USER_DATA_MAX_LOADS	32
+
+/* A base, and what is added to it and then to each pointer. */
+struct user_data_path {
+	u8		base;
+	u8		reg;
+	/* May outgrow @offsets. That is checked once, at the end. */
+	unsigned int	nr_loads;
+	u64		offsets[USER_DATA_MAX_LOADS + 1];
 };
 
-/*
- * A struct perf_user_data_field in the making. It may outgrow the kernel's
- * limits, which are checked once, when it becomes a field.
- */
-struct user_data_chain {
-	u8			base;
-	u8			reg;
-	enum user_data_scope	scope;
-	unsigned int		nr_loads;
-	/* What is added to the base, and then to each pointer. */
-	u64			offsets[PERF_USER_DATA_MAX_LOADS + 1];
+/* A guard whose node is yet to be made, to read @size bytes where @path leads. */
+struct user_data_check {
+	struct user_data_path	path;
+	u8			size;
+	struct user_data_guard	guard;
 };
+
+/* The way to some memory, and what must hold in a sample for it to be the right memory. */
+struct user_data_chain {
+	struct user_data_path	path;
+	unsigned int		nr_checks;
+	struct user_data_check	checks[USER_DATA_MAX_GUARDS];
+};
+
+static inline void user_data_path__add(struct user_data_path *path, u64 offset)
+{
+	if (path->nr_loads <= USER_DATA_MAX_LOADS)
+		path->offsets[path->nr_loads] += offset;
+}
+
+/* Follow the pointer that @path leads to, and add @offset. */
+static inline void user_data_path__load(struct user_data_path *path, u64 offset)
+{
+	path->nr_loads++;
+	user_data_path__add(path, offset);
+}
 
 static inline void user_data_chain__add(struct user_data_chain *chain, u64 offset)
 {
-	if (chain->nr_loads <= PERF_USER_DATA_MAX_LOADS)
-		chain->offsets[chain->nr_loads] += offset;
+	user_data_path__add(&chain->path, offset);
 }
 
-/* Follow the pointer that @chain leads to, and add @offset. */
 static inline void user_data_chain__load(struct user_data_chain *chain, u64 offset)
 {
-	chain->nr_loads++;
-	user_data_chain__add(chain, offset);
+	user_data_path__load(&chain->path, offset);
 }
 
 /* Start @chain afresh so that it leads to @symbol, for the thread that is sampled. */

@@ -12,7 +12,7 @@
 #include "user-data/program/mappings.h"
 #include "user-data/program/pids.h"
 
-static int add_mapping(struct user_data_mappings *mappings, u64 start, u64 end, const char *name)
+static int add_mapping(struct user_data_mappings *mappings, const struct user_data_mapping *new)
 {
 	struct user_data_mapping *all = realloc(mappings->all, (mappings->nr + 1) * sizeof(*all));
 
@@ -20,7 +20,8 @@ static int add_mapping(struct user_data_mappings *mappings, u64 start, u64 end, 
 		return -ENOMEM;
 
 	mappings->all = all;
-	all[mappings->nr] = (struct user_data_mapping) { start, end, strdup(name) };
+	all[mappings->nr] = *new;
+	all[mappings->nr].name = strdup(new->name);
 	return all[mappings->nr++].name ? 0 : -ENOMEM;
 }
 
@@ -41,11 +42,27 @@ int user_data_mappings__read(struct user_data_mappings *mappings, pid_t pid)
 
 		if (read_proc_maps_line(&io, &start, &end, &prot, &flags, &offset, &maj, &min,
 					&inode, sizeof(name), name))
-			err = add_mapping(mappings, start, end, name);
+			err = add_mapping(mappings, &(struct user_data_mapping) {
+				start, end, maj, min, inode, name });
 	}
 
 	close(fd);
 	return err;
+}
+
+static int compare(const void *key, const void *entry)
+{
+	const struct user_data_mapping *mapping = entry;
+	u64 addr = *(const u64 *)key;
+
+	return addr < mapping->start ? -1 : addr >= mapping->end;
+}
+
+const struct user_data_mapping *user_data_mappings__find(const struct user_data_mappings *mappings,
+							 u64 addr)
+{
+	return mappings->nr ? bsearch(&addr, mappings->all, mappings->nr, sizeof(*mappings->all),
+				      compare) : NULL;
 }
 
 void user_data_mappings__exit(struct user_data_mappings *mappings)

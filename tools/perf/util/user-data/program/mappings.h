@@ -8,6 +8,8 @@
 
 struct user_data_mapping {
 	u64	start, end;
+	u32	maj, min;
+	u64	ino;
 	char	*name;
 };
 
@@ -19,6 +21,9 @@ struct user_data_mappings {
 
 /* Returns 0 or a negative errno. Either way, @mappings needs __exit(). */
 int user_data_mappings__read(struct user_data_mappings *mappings, pid_t pid);
+/* The one that has @addr, or NULL. */
+const struct user_data_mapping *user_data_mappings__find(const struct user_data_mappings *mappings,
+							 u64 addr);
 void user_data_mappings__exit(struct user_data_mappings *mappings);
 
 #endif /* __PERF_USER_DATA_PROGRAM_MAPPINGS_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The variables and segments of one ELF file.
+ * The variables of an executable or a library.
  *
  * dso__load() is of no use for this: it drops thread-local symbols and turns
  * addresses into file offsets, which a variable in .bss does not have.
@@ -9,51 +9,48 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/zalloc.h>
 
-#include "util/build-id.h"
-#include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/symbol.h"
 #include "user-data/program/module.h"
 
-int user_data_module__open(struct user_data_module *module, const char *file)
-{
-	struct build_id bid = { };
-	struct dso *dso;
+/* What a name has come to in a file. */
+struct lookup {
+	struct user_data_memo	memo;
+	bool			exported;
+	int			err;
+	struct user_data_symbol	symbol;
+	char			name[];
+};
 
-	if (access(file, R_OK))
+int user_data_module__open(struct user_data_module *module, const char *source)
+{
+	module->file = user_data_files__get(module->files, source);
+	if (!module->file)
 		return -errno;
 
-	dso = dso__new(file);
-	if (!dso)
-		return -ENOMEM;
-
-	if (symsrc__init(&module->elf, dso, file, DSO_BINARY_TYPE__SYSTEM_PATH_DSO)) {
-		dso__put(dso);
-		return -ENOEXEC;
-	}
-
-	if (filename__read_build_id(file, &bid) > 0)
-		dso__set_build_id(dso, &bid);
-
-	module->dso = dso;
-	return 0;
+	free(module->source);
+	module->source = strdup(source);
+	if (!module->source)
+		module->file = NULL;
+	return module->file ? 0 : -ENOMEM;
 }
 
 void user_data_module__exit(struct user_data_module *module)
 {
-	debuginfo__delete(module->dwarf);
-	if (module->debug.elf)
-		symsrc__destroy(&module->debug);
-	if (module->dso)
-		symsrc__destroy(&module->elf);
-
-	dso__put(module->dso);
 	free(module->path);
+	free(module->source);
+}
+
+struct symsrc *user_data_module__elf(struct user_data_module *module)
+{
+	if (!module->file || !user_data_files__open(module->files, module->file, module->source))
+		return NULL;
+	return &module->file->elf;
 }
 
 struct symsrc *user_data_module__debug_file(struct user_data_module *module)
@@ -67,19 +64,23 @@ struct symsrc *user_data_module__debug_file(struct user_data_module *module)
 		DSO_BINARY_TYPE__OPENEMBEDDED_DEBUGINFO,
 		DSO_BINARY_TYPE__BUILD_ID_CACHE_DEBUGINFO,
 	};
+	struct user_data_file *file = module->file;
 	char path[PATH_MAX], root[] = "";
 
+	if (!user_data_module__elf(module))
+		return NULL;
+
 	/* Without a build id, a debug file could be that of another build. */
-	if (!module->debug_tried && dso__has_build_id(module->dso)) {
-		for (size_t i = 0; i < ARRAY_SIZE(types) && !module->debug.elf; i++) {
-			if (!dso__read_binary_type_filename(module->dso, types[i], root,
+	if (!file->debug_tried && dso__has_build_id(file->dso)) {
+		for (size_t i = 0; i < ARRAY_SIZE(types) && !file->debug.elf; i++) {
+			if (!dso__read_binary_type_filename(file->dso, types[i], root,
 							    path, sizeof(path)))
-				symsrc__init(&module->debug, module->dso, path, types[i]);
+				symsrc__init(&file->debug, file->dso, path, types[i]);
 		}
 	}
 
-	module->debug_tried = true;
-	return module->debug.elf ? &module->debug : &module->elf;
+	file->debug_tried = true;
+	return file->debug.elf ? &file->debug : &file->elf;
 }
 
 /* How well a symbol answers to a name. */
@@ -157,12 +158,11 @@ static int find_in_table(struct user_data_module *module, Elf *elf, Elf_Scn *tab
 			continue;
 
 		have = elf_strptr(elf, shdr.sh_link, sym.st_name);
-		how = have ? match(module->dso, &sym, have, name) : MATCH_NONE;
+		how = have ? match(module->file->dso, &sym, have, name) : MATCH_NONE;
 		if (how > best) {
 			best = how;
 			several = false;
 			*symbol = (struct user_data_symbol) {
-				.module	= module,
 				.value	= sym.st_value,
 				.size	= sym.st_size,
 				.type	= GELF_ST_TYPE(sym.st_info),
@@ -178,85 +178,75 @@ static int find_in_table(struct user_data_module *module, Elf *elf, Elf_Scn *tab
 	return several ? -ENOTUNIQ : 0;
 }
 
+static struct lookup *add_lookup(struct user_data_module *module, const char *name, bool exported)
+{
+	struct symsrc *elf = user_data_module__elf(module);
+	struct lookup *lookup = elf ? zalloc(sizeof(*lookup) + strlen(name) + 1) : NULL;
+
+	if (!lookup)
+		return NULL;
+
+	if (!exported && !elf->symtab)
+		elf = user_data_module__debug_file(module);
+
+	memcpy(lookup->name, name, strlen(name));
+	lookup->exported = exported;
+	lookup->err = find_in_table(module, elf->elf, exported ? elf->dynsym : elf->symtab, name,
+				    &lookup->symbol);
+	list_add(&lookup->memo.list, &module->file->lookups);
+	if (!lookup->err)
+		user_data_files__keep(module->files, module->file);
+	return lookup;
+}
+
+static struct lookup *get_lookup(struct user_data_module *module, const char *name, bool exported)
+{
+	struct lookup *lookup;
+
+	list_for_each_entry(lookup, &module->file->lookups, memo.list) {
+		if (lookup->exported == exported && !strcmp(lookup->name, name))
+			return lookup;
+	}
+	return add_lookup(module, name, exported);
+}
+
+static int find(struct user_data_module *module, const char *name, bool exported,
+		struct user_data_symbol *symbol)
+{
+	struct lookup *lookup = module->file ? get_lookup(module, name, exported) : NULL;
+
+	if (!lookup || lookup->err)
+		return lookup ? lookup->err : -ENOENT;
+
+	*symbol = lookup->symbol;
+	symbol->module = module;
+	symbol->memo = &lookup->memo;
+	return 0;
+}
+
 int user_data_module__find_exported(struct user_data_module *module, const char *name,
 				    struct user_data_symbol *symbol)
 {
-	if (!module->dso)
-		return -ENOENT;
-
-	return find_in_table(module, module->elf.elf, module->elf.dynsym, name, symbol);
+	return find(module, name, true, symbol);
 }
 
 int user_data_module__find(struct user_data_module *module, const char *name,
 			   struct user_data_symbol *symbol)
 {
-	int err = user_data_module__find_exported(module, name, symbol);
-	struct symsrc *file = &module->elf;
+	int err = find(module, name, true, symbol);
 
-	if (err != -ENOENT || !module->dso)
-		return err;
-
-	if (!file->symtab)
-		file = user_data_module__debug_file(module);
-
-	return find_in_table(module, file->elf, file->symtab, name, symbol);
+	return err == -ENOENT ? find(module, name, false, symbol) : err;
 }
 
-#define for_each_segment(module, phdr) \
-	for (int __i = 0; gelf_getphdr((module)->elf.elf, __i, phdr); __i++)
-
-bool user_data_module__segment(const struct user_data_module *module, u32 type, GElf_Phdr *phdr)
-{
-	for_each_segment(module, phdr) {
-		if (phdr->p_type == type)
-			return true;
-	}
-	return false;
-}
-
-/* The address in the file that load_elf_binary() makes mm->start_code of. */
 u64 user_data_module__start_code(const struct user_data_module *module)
 {
 	u64 start = UINT64_MAX;
-	GElf_Phdr phdr;
 
-	for_each_segment(module, &phdr) {
-		if (phdr.p_type == PT_LOAD && (phdr.p_flags & PF_X) && phdr.p_vaddr < start)
-			start = phdr.p_vaddr;
+	for (size_t i = 0; i < module->file->nr_segments; i++) {
+		const GElf_Phdr *phdr = &module->file->segments[i];
+
+		if (phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X) && phdr->p_vaddr < start)
+			start = phdr->p_vaddr;
 	}
 	return start;
-}
-
-/* Where the dynamic linker leaves the address of its struct r_debug, or 0. */
-u64 user_data_module__dt_debug(const struct user_data_module *module)
-{
-	size_t word = module->elf.is_64_bit ? 8 : 4;
-	GElf_Phdr phdr;
-	Elf_Data *data;
-	GElf_Dyn dyn;
-
-	if (!user_data_module__segment(module, PT_DYNAMIC, &phdr))
-		return 0;
-
-	data = elf_getdata_rawchunk(module->elf.elf, phdr.p_offset, phdr.p_filesz, ELF_T_DYN);
-	for (int i = 0; data && gelf_getdyn(data, i, &dyn); i++) {
-		if (dyn.d_tag == DT_DEBUG)
-			return phdr.p_vaddr + (2 * i + 1) * word;
-	}
-	return 0;
-}
-
-/* Read what the file puts at @addr, before any relocation. */
-int user_data_module__read(const struct user_data_module *module, u64 addr, void *buf, size_t size)
-{
-	GElf_Phdr phdr;
-
-	for_each_segment(module, &phdr) {
-		u64 at = addr - phdr.p_vaddr;
-
-		if (phdr.p_type == PT_LOAD && at < phdr.p_filesz && size <= phdr.p_filesz - at &&
-		    pread(module->elf.fd, buf, size, phdr.p_offset + at) == (ssize_t)size)
-			return 0;
-	}
-	return -EFAULT;
 }

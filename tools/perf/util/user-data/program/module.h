@@ -2,50 +2,55 @@
 #ifndef __PERF_USER_DATA_PROGRAM_MODULE_H
 #define __PERF_USER_DATA_PROGRAM_MODULE_H
 
-#include <gelf.h>
 #include <stdbool.h>
 #include <linux/types.h>
 
-#include "util/symsrc.h"
-
-struct debuginfo;
-struct dso;
+#include "user-data/program/file.h"
 
 /**
- * struct user_data_module - an executable or a library
+ * struct user_data_module - an executable or a library, as one process has it
+ * @files: where @file is kept
+ * @file: %NULL if it has none, or that cannot be read
  * @path: what the process calls it
- * @dso: the file, under a name that perf can open; %NULL if there is none
- * @elf: its contents
- * @debug: its separate debug file, once looked for and found
- * @debug_tried: whether that was looked for
- * @dwarf: its DWARF, once that has been opened
- * @link_map: address of the dynamic linker's entry for it, in a process
+ * @source: a name by which perf can open @file
+ * @link_map: address of the dynamic linker's entry for it
  * @bias: what the process adds to its addresses
+ * @has_previous: that entry is not the first of its list
+ * @isolated: it was loaded by dlmopen()
+ * @unloadable: it may have been loaded after start-up, and so may go again
  */
 struct user_data_module {
+	struct user_data_files	*files;
+	struct user_data_file	*file;
 	char			*path;
-	struct dso		*dso;
-	struct symsrc		elf;
-	struct symsrc		debug;
-	bool			debug_tried;
-	struct debuginfo	*dwarf;
+	char			*source;
 	u64			link_map;
 	u64			bias;
+	bool			has_previous;
+	bool			isolated;
+	bool			unloadable;
 };
 
-/* @value is an address in the file or, for STT_TLS, an offset in its PT_TLS. */
+/*
+ * @value is an address in the file or, for STT_TLS, an offset in its PT_TLS.
+ * @memo lasts as long as the file, for what others find out about the symbol.
+ */
 struct user_data_symbol {
 	struct user_data_module	*module;
+	struct user_data_memo	*memo;
 	u64			value;
 	u64			size;
 	u8			type;
 	bool			local;
 };
 
-int user_data_module__open(struct user_data_module *module, const char *file);
+/* Give @module, which has @files and @path, the file at @source. Returns a negative errno. */
+int user_data_module__open(struct user_data_module *module, const char *source);
 void user_data_module__exit(struct user_data_module *module);
 
-/* The separate debug file if there is one, or else the file itself. */
+/* Its contents, or NULL if they can no longer be had. */
+struct symsrc *user_data_module__elf(struct user_data_module *module);
+/* The separate debug file if there is one, or else the same. */
 struct symsrc *user_data_module__debug_file(struct user_data_module *module);
 
 /* Both return 0, -ENOENT, or -ENOTUNIQ if several static variables have @name. */
@@ -54,9 +59,20 @@ int user_data_module__find_exported(struct user_data_module *module, const char 
 int user_data_module__find(struct user_data_module *module, const char *name,
 			   struct user_data_symbol *symbol);
 
-bool user_data_module__segment(const struct user_data_module *module, u32 type, GElf_Phdr *phdr);
+/* The address in the file that load_elf_binary() makes mm->start_code of. */
 u64 user_data_module__start_code(const struct user_data_module *module);
-u64 user_data_module__dt_debug(const struct user_data_module *module);
-int user_data_module__read(const struct user_data_module *module, u64 addr, void *buf, size_t size);
+
+static inline bool user_data_module__segment(const struct user_data_module *module, u32 type,
+					     GElf_Phdr *phdr)
+{
+	return user_data_file__segment(module->file, type, phdr);
+}
+
+/* For a module in which a symbol has been found. */
+static inline int user_data_module__read(const struct user_data_module *module, u64 addr,
+					 void *buf, size_t size)
+{
+	return user_data_file__read(module->file, addr, buf, size);
+}
 
 #endif /* __PERF_USER_DATA_PROGRAM_MODULE_H */

@@ -3,15 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <api/fs/fs.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/strbuf.h"
@@ -22,13 +19,6 @@ bool user_data__same_file(const char *a, const char *b)
 	struct stat sa, sb;
 
 	return !stat(a, &sa) && !stat(b, &sb) && sa.st_dev == sb.st_dev && sa.st_ino == sb.st_ino;
-}
-
-bool user_data__is_named(const char *path, const char *prefix)
-{
-	const char *slash = strrchr(path, '/');
-
-	return strstarts(slash ? slash + 1 : path, prefix);
 }
 
 int user_data_pid__open(pid_t pid, const char *file)
@@ -76,20 +66,22 @@ const char *user_data_pid__ptrace_hint(void)
 	}
 }
 
-bool user_data_pid__runs(pid_t pid, const char *exe)
+void user_data_pid__name(pid_t pid, char *name, size_t size)
 {
-	char link[64];
+	char *comm = read_file(pid, "comm");
 
-	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
-	return user_data__same_file(link, exe);
+	snprintf(name, size, "%.*s", comm ? (int)strcspn(comm, "\n") : 0, comm ?: "");
+	free(comm);
 }
 
-bool user_data_pid__runs_named(pid_t pid, const char *prefix)
+bool user_data_pid__has_program(pid_t pid)
 {
-	char link[64], path[PATH_MAX] = "";
+	int fd = user_data_pid__open(pid, "cmdline");
+	bool has = fd >= 0 && read(fd, &(char){ 0 }, 1) == 1;
 
-	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
-	return readlink(link, path, sizeof(path) - 1) > 0 && user_data__is_named(path, prefix);
+	if (fd >= 0)
+		close(fd);
+	return has;
 }
 
 bool user_data_pids__has(const struct user_data_pids *set, pid_t pid)
@@ -101,20 +93,21 @@ bool user_data_pids__has(const struct user_data_pids *set, pid_t pid)
 	return false;
 }
 
-int user_data_pids__add(struct user_data_pids *set, pid_t pid)
+static int append(struct user_data_pids *set, pid_t pid)
 {
-	pid_t *pids;
+	pid_t *pids = realloc(set->pids, (set->nr + 1) * sizeof(*pids));
 
-	if (user_data_pids__has(set, pid))
-		return 0;
-
-	pids = realloc(set->pids, (set->nr + 1) * sizeof(*pids));
 	if (!pids)
 		return -ENOMEM;
 
 	set->pids = pids;
 	pids[set->nr++] = pid;
 	return 0;
+}
+
+int user_data_pids__add(struct user_data_pids *set, pid_t pid)
+{
+	return user_data_pids__has(set, pid) ? 0 : append(set, pid);
 }
 
 void user_data_pids__remove(struct user_data_pids *set, pid_t pid)
@@ -150,32 +143,46 @@ int user_data_pids__add_list(struct user_data_pids *set, const char *list)
 	return err;
 }
 
-int user_data_pids__add_all(struct user_data_pids *set)
+static int read_directory(struct user_data_pids *set, const char *path)
 {
-	DIR *proc = opendir("/proc");
+	DIR *dir = opendir(path);
 	struct dirent *entry;
 	int err = 0;
 
-	if (!proc)
+	*set = (struct user_data_pids) { };
+	if (!dir)
 		return -errno;
 
-	while (!err && (entry = readdir(proc))) {
+	while (!err && (entry = readdir(dir))) {
 		pid_t pid = atoi(entry->d_name);
 
 		if (pid > 0)
-			err = user_data_pids__add(set, pid);
+			err = append(set, pid);
 	}
 
-	closedir(proc);
+	closedir(dir);
 	return err;
+}
+
+int user_data_pids__read_all(struct user_data_pids *set)
+{
+	return read_directory(set, "/proc");
+}
+
+int user_data_pids__read_threads(struct user_data_pids *set, pid_t pid)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return read_directory(set, path);
 }
 
 int user_data_pids__add_descendants(struct user_data_pids *set)
 {
-	struct user_data_pids all = { };
-	int err = user_data_pids__add_all(&all);
+	struct user_data_pids all;
+	int err = user_data_pids__read_all(&all);
 	pid_t *parents = calloc(all.nr + 1, sizeof(*parents));
-	unsigned int roots = set->nr;
+	pid_t self = getpid();
 
 	if (!parents)
 		err = -ENOMEM;
@@ -186,31 +193,14 @@ int user_data_pids__add_descendants(struct user_data_pids *set)
 	/* The set grows as it is walked, one generation after another. */
 	for (unsigned int next = 0; !err && next < set->nr; next++) {
 		for (unsigned int i = 0; !err && i < all.nr; i++) {
-			if (parents[i] == set->pids[next])
+			if (parents[i] == set->pids[next] && all.pids[i] != self)
 				err = user_data_pids__add(set, all.pids[i]);
 		}
-	}
-
-	/* All that took a while, and one pid that has gone fails a thread map. */
-	for (unsigned int i = set->nr; i-- > roots;) {
-		if (kill(set->pids[i], 0) && errno == ESRCH)
-			user_data_pids__remove(set, set->pids[i]);
 	}
 
 	free(parents);
 	user_data_pids__exit(&all);
 	return err;
-}
-
-void user_data_pids__keep_running(struct user_data_pids *set, const char *exe)
-{
-	unsigned int kept = 0;
-
-	for (unsigned int i = 0; i < set->nr; i++) {
-		if (user_data_pid__runs(set->pids[i], exe))
-			set->pids[kept++] = set->pids[i];
-	}
-	set->nr = kept;
 }
 
 char *user_data_pids__to_list(const struct user_data_pids *set)

@@ -17,8 +17,8 @@
 #include "user-data/program/pids.h"
 #include "user-data/record/access.h"
 
-/* Returns an errno. Without @fields, the event is an ordinary one. */
-static int try_event(const struct perf_user_data_field *fields, pid_t pid, int cpu)
+/* Returns a descriptor or a negative errno. Without @fields, the event is an ordinary one. */
+static int open_event(const struct perf_user_data_field *fields, pid_t pid, int cpu)
 {
 	struct perf_event_attr attr = {
 		.size		= sizeof(attr),
@@ -37,8 +37,16 @@ static int try_event(const struct perf_user_data_field *fields, pid_t pid, int c
 	}
 
 	fd = sys_perf_event_open(&attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+/* Returns an errno. */
+static int try_event(const struct perf_user_data_field *fields, pid_t pid, int cpu)
+{
+	int fd = open_event(fields, pid, cpu);
+
 	if (fd < 0)
-		return errno;
+		return -fd;
 
 	close(fd);
 	return 0;
@@ -129,4 +137,26 @@ int user_data_access__check_child(const struct perf_user_data_field *fields)
 	if (pid > 0)
 		waitpid(pid, NULL, 0);
 	return err;
+}
+
+bool user_data_access__may_sample(const struct perf_user_data_field *fields, pid_t pid)
+{
+	return !try_event(fields, pid, -1);
+}
+
+int user_data_access__open_set(bool on_cpus)
+{
+	const struct perf_user_data_field fields[PERF_USER_DATA_MAX_FIELDS] = {
+		{ .base = PERF_USER_DATA_BASE_BOUND, .offset = -1 },
+	};
+	/* Like the real events, so that it refuses to bind a file that they could not read. */
+	int pid = on_cpus ? -1 : 0, cpu = on_cpus ? sched_getcpu() : -1;
+	int fd = open_event(fields, pid, cpu);
+
+	if (fd == -EINVAL)
+		pr_refusal("--user-data: this kernel has user data, but not its bindings.\n"
+			   "Variables and presets need those; registers and addresses do not.\n");
+	else if (fd < 0 && !check(fields, pid, cpu, on_cpus ? "all processes" : "perf itself"))
+		pr_refusal("--user-data: cannot open an event: %s\n", strerror(-fd));
+	return fd;
 }

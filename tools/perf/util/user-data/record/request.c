@@ -1,66 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The --user-data options: whom to ask where the variables are, and when.
- *
- * The executable's file is enough for its own variables. For a library's, a
- * running process is asked if there is one, or else a trial run. What a trial
- * run cannot tell is asked of the workload itself, which perf then attaches to.
- */
+/* The --user-data options, from the command line to the end of the recording. */
 #include <elf.h>
 #include <errno.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/record.h"
 #include "util/string2.h"
 #include "util/strlist.h"
 #include "util/target.h"
+#include "user-data/format/sample.h"
+#include "user-data/plan/fields.h"
 #include "user-data/record/access.h"
-#include "user-data/record/launch.h"
+#include "user-data/record/binder.h"
+#include "user-data/record/check.h"
+#include "user-data/record/events.h"
 #include "user-data/record/request.h"
-#include "user-data/record/resolve.h"
+#include "user-data/record/trace.h"
+#include "user-data/record/watch.h"
 #include "user-data/runtimes/runtime.h"
 
 /**
- * struct job - the state of user_data_request__apply()
- * @request: its argument
- * @evlist: its argument
- * @target: whom perf was asked to profile
- * @argv: the workload, or %NULL
- * @pipe_output: whether the recording goes to standard output
- * @pids: the processes of -p or -t
- * @program: the executable to resolve in, or empty if a process will tell
- * @wrapped: the workload is not that program, and may change its environment
- * @workload: the workload's pid, once it has been started
- * @resolver: has the result
+ * struct user_data_job - a request that is being carried out
+ * @scope: whom it is for
+ * @fields: what goes into the attr
+ * @binder: the rest
+ * @pid_list: what the target's list of processes has been replaced with
+ * @told_note: the binder's note has been shown
+ * @started: the events have been opened
+ * @watch: while they run
+ * @trace: the same, if the workload has to wait for its bindings
  */
-struct job {
-	struct user_data_request	*request;
-	struct evlist			*evlist;
-	struct target			*target;
-	const char			**argv;
-	bool				pipe_output;
-	struct user_data_pids		pids;
-	char				program[PATH_MAX];
-	bool				wrapped;
-	pid_t				workload;
-	struct user_data_resolver	resolver;
+struct user_data_job {
+	struct user_data_scope	scope;
+	struct user_data_fields	fields;
+	struct user_data_binder	*binder;
+	char			*pid_list;
+	bool			told_note, started;
+	struct user_data_watch	*watch;
+	struct user_data_trace	*trace;
 };
-
-/* For an error that has been explained already. */
-#define REPORTED	(-ECANCELED)
 
 /* Registers are the kernel's, whatever perf and the program were built for. */
 static u16 host_machine(void)
@@ -100,501 +84,321 @@ int user_data_request__parse(const struct option *opt, const char *arg, int unse
 	return 0;
 }
 
-int user_data_request__parse_event(const struct option *opt, const char *arg, int unset)
+int user_data_request__parse_list(const struct option *opt, const char *arg, int unset)
 {
-	struct user_data_request *request = opt->value;
+	struct strlist **list = opt->value;
 
 	if (unset) {
-		strlist__delete(request->events);
-		request->events = NULL;
+		strlist__delete(*list);
+		*list = NULL;
 		return 0;
 	}
 
-	if (!request->events)
-		request->events = strlist__new(NULL, NULL);
+	if (!*list)
+		*list = strlist__new(NULL, NULL);
 
-	return !request->events || strlist__add(request->events, arg) == -ENOMEM ? -1 : 0;
+	return !*list || strlist__add(*list, arg) == -ENOMEM ? -1 : 0;
 }
 
-static int fail(struct job *job, const char *msg)
+static int refuse(const char *why)
 {
-	return user_data_error__set(&job->resolver.error, -EINVAL, -1, "%s", msg);
+	pr_refusal("--user-data: %s\n", why);
+	return -EINVAL;
 }
 
-static bool names_symbols(const struct user_data_request *request)
+static bool names_symbols(const struct user_data_job *job)
 {
-	for (unsigned int i = 0; i < request->nr_exprs; i++) {
-		if (request->exprs[i].root == USER_DATA_ROOT_SYMBOL ||
-		    request->exprs[i].root == USER_DATA_ROOT_VARIABLE)
+	const struct user_data_wishes *wishes = &job->binder->wishes;
+
+	for (unsigned int i = 0; i < wishes->nr; i++) {
+		if (!wishes->all[i].in_attr)
 			return true;
 	}
 	return false;
 }
 
-static int find_program(struct job *job)
+static int find_scope(struct user_data_job *job, const struct user_data_request *request,
+		      const struct record_opts *opts, const char **argv)
 {
-	struct user_data_error *error = &job->resolver.error;
-	const char *exe = job->request->exe;
-	char workload[PATH_MAX] = "";
-	int err = 0;
+	const struct target *target = &opts->target;
+	struct user_data_scope *scope = &job->scope;
 
-	/* With -p, a command only says for how long to record. */
-	if (job->argv && !job->pids.nr)
-		err = user_data_launch__find_program(job->argv[0], workload, PATH_MAX, error);
+	/* target__validate() has made -p a list of threads as well. */
+	if (target->tid && (user_data_pids__add_list(&scope->pids, target->tid) || !scope->pids.nr))
+		return refuse("expected a list of process ids");
 
-	if (err || !exe) {
-		memcpy(job->program, workload, sizeof(workload));
-		return err;
+	scope->argv = argv && argv[0] && !scope->pids.nr ? argv : NULL;
+	scope->machine = !scope->pids.nr && (!target__none(target) || !scope->argv);
+	scope->exes = request->exes;
+	scope->delayed = target->initial_delay > 0;
+
+	/* Inheritance covers only what is forked once the events are open. */
+	if (target->tid && (user_data_pids__add_list(&scope->family, target->tid) ||
+			    (target->pid && !opts->no_inherit && names_symbols(job) &&
+			     user_data_pids__add_descendants(&scope->family))))
+		return refuse("cannot list the processes in /proc");
+	return 0;
+}
+
+/* A pointer has the size that it has in the program, if there is one. */
+static unsigned int word_size(const struct user_data_binder *binder)
+{
+	const struct user_data_exe *exe;
+
+	list_for_each_entry(exe, &binder->exes, list) {
+		if (exe->chosen)
+			return exe->file->word;
 	}
-
-	/* A name without a slash may be a file here or a command. */
-	if (!strchr(exe, '/') && access(exe, F_OK))
-		err = user_data_launch__find_program(exe, job->program, PATH_MAX, error);
-	else
-		scnprintf(job->program, PATH_MAX, "%s", exe);
-
-	job->wrapped = workload[0] && !user_data__same_file(workload, job->program);
-	return err;
+	return sizeof(long);
 }
 
-static int start_workload(struct job *job, bool traced)
+static int make_fields(struct user_data_job *job, const struct user_data_expr **exprs)
 {
-	/* Any target but none, for which the thread map would have to exist. */
-	struct target target = { .system_wide = true };
-	int err;
+	struct user_data_desc *desc = job->binder->wishes.desc;
+	struct user_data_target target;
+	char text[512];
 
-	if (user_data_access__check_kernel())
-		return REPORTED;
+	user_data_target__init(&target, NULL);
+	target.word = word_size(job->binder);
 
-	if (evlist__prepare_workload(job->evlist, &target, job->argv, job->pipe_output, NULL))
-		return fail(job, "cannot run the workload");
+	for (u32 i = 0; i < desc->nr_values; i++) {
+		struct user_data_value *value = &desc->values[i];
 
-	job->workload = evlist__workload_pid(job->evlist);
-	err = traced ? user_data_launch__seize(job->workload, &job->resolver.error) : 0;
-	if (err)
-		return err;
-
-	job->request->started = true;
-	evlist__start_workload(job->evlist);
-	return 0;
-}
-
-/* Wait for job->program, or for any executable whose name starts with @prefix. */
-static int resolve_held(struct job *job, const char *prefix)
-{
-	int err = start_workload(job, true);
-	pid_t pid;
-
-	if (err)
-		return err;
-
-	pid = user_data_launch__await(job->workload, prefix ?: job->program, prefix,
-				      &job->resolver.error);
-	if (pid < 0)
-		return pid;
-
-	job->request->held = pid;
-	return user_data_resolver__in_held(&job->resolver, pid);
-}
-
-/* -ESRCH if none of the processes that are to be profiled runs the program. */
-static int resolve_running(struct job *job)
-{
-	const struct user_data_request *request = job->request;
-	struct user_data_pids pids = { };
-	int err;
-
-	if (job->pids.nr)
-		err = user_data_pids__add_list(&pids, job->target->tid);
-	else if (target__has_cpu(job->target) && request->exe)
-		err = user_data_pids__add_all(&pids);
-	else
-		err = user_data_pids__add(&pids, job->workload) ?:
-		      user_data_pids__add_descendants(&pids);
-
-	if (request->exe)
-		user_data_pids__keep_running(&pids, job->program);
-
-	if (err)
-		err = fail(job, "cannot list the processes in /proc");
-	else if (!pids.nr)
-		err = user_data_error__set(&job->resolver.error, -ESRCH, -1,
-					   "no process is running %s", job->program);
-	else
-		err = user_data_resolver__in_running(&job->resolver, &pids);
-
-	user_data_pids__exit(&pids);
-	return err;
-}
-
-/* Sit out --delay here, and see what has been loaded by then. */
-static int resolve_late(struct job *job)
-{
-	int delay = job->target->initial_delay;
-	struct timespec time = { .tv_sec = delay / 1000, .tv_nsec = delay % 1000 * 1000000L };
-	int err = job->argv ? start_workload(job, false) : 0;
-
-	if (err)
-		return err;
-
-	pr_info(EVLIST_DISABLED_MSG);
-	nanosleep(&time, NULL);
-	job->target->initial_delay = 0;
-
-	err = resolve_running(job);
-	if (!err)
-		pr_info(EVLIST_ENABLED_MSG);
-	return err;
-}
-
-/* -EAGAIN if only the very process that is to be profiled can tell. */
-static int resolve_early(struct job *job)
-{
-	struct user_data_resolver *resolver = &job->resolver;
-	bool launched = job->argv && target__none(job->target);
-	int err = -ESRCH;
-
-	if (job->program[0] || !job->pids.nr)
-		err = user_data_resolver__in_file(resolver, job->program[0] ? job->program : NULL);
-
-	if (err == -ESRCH && (job->pids.nr || (!launched && (job->wrapped || !job->argv))))
-		err = resolve_running(job);
-
-	if (err != -ESRCH)
-		return err;
-
-	err = user_data_resolver__in_trial(resolver, job->program);
-	if (err)
-		return err;
-
-	if (resolver->plan.scope == USER_DATA_SCOPE_PROCESS)
-		return user_data_error__set(&resolver->error, -EAGAIN, -1,
-					    "this needs a running %s; start it first, or use --delay",
-					    job->program);
-
-	/* The wrapper may preload a library, which moves all the others. */
-	if (job->wrapped && launched)
-		return -EAGAIN;
-
-	if (job->wrapped || !job->argv || job->pids.nr)
-		pr_warning("--user-data: %s is not running yet.\n"
-			   "Its values are right only if it gets the libraries and LD_PRELOAD of this shell.\n",
-			   job->program);
-	return 0;
-}
-
-/* With -a, a preset can do without --user-data-exe if just one such program is running. */
-static int resolve_named(struct job *job, const char *prefix, int err)
-{
-	struct user_data_pids all = { }, pids = { };
-	bool several = false;
-	char exe[64];
-
-	user_data_pids__add_all(&all);
-	for (unsigned int i = 0; i < all.nr; i++) {
-		if (!user_data_pid__runs_named(all.pids[i], prefix))
+		if (!exprs[i])
 			continue;
 
-		if (!pids.nr)
-			snprintf(exe, sizeof(exe), "/proc/%d/exe", all.pids[i]);
-		several |= !user_data_pid__runs(all.pids[i], exe);
-		user_data_pids__add(&pids, all.pids[i]);
+		if (user_data_fields__add(&job->fields, &target, exprs[i], value)) {
+			if (target.error.pos < 0)
+				target.error.pos = exprs[i]->root_pos;
+			user_data_error__print(&target.error, exprs[i]->text);
+			return -EINVAL;
+		}
+
+		if (value->source == USER_DATA_SOURCE_REG)
+			snprintf(text, sizeof(text), "register %u", value->index);
+		else
+			user_data_field__scnprintf(&job->fields.all[value->index], text,
+						   sizeof(text));
+		pr_debug("user data: %s = %s\n", value->name, text);
 	}
 
-	if (several)
-		err = user_data_error__set(&job->resolver.error, -EINVAL, -1,
-					   "several %s programs are running; choose with %s",
-					   prefix, "--user-data-exe");
-	else if (pids.nr)
-		err = user_data_resolver__in_running(&job->resolver, &pids);
-
-	user_data_pids__exit(&pids);
-	user_data_pids__exit(&all);
-	return err;
-}
-
-static const char *preset_program(const struct user_data_request *request)
-{
-	for (unsigned int i = 0; !request->exe && i < request->nr_exprs; i++) {
-		const struct user_data_runtime *runtime;
-
-		runtime = user_data_runtime__find(&request->exprs[i]);
-		if (runtime && runtime->program)
-			return runtime->program;
-	}
-	return NULL;
-}
-
-static int check_names(struct job *job)
-{
-	const struct user_data_desc *desc = job->resolver.plan.desc;
-
-	for (u32 i = 0; desc && i < desc->nr_values; i++) {
-		const struct user_data_value *value = &desc->values[i];
-
-		if (job->request->is_reserved(value->name))
-			return user_data_error__set(&job->resolver.error, -EINVAL, -1,
-						    "'%s' is a sort key of perf report; %s my_%s=...",
-						    value->name, "choose another name, as in",
-						    value->name);
-	}
+	if (job->fields.nr == PERF_USER_DATA_MAX_FIELDS && names_symbols(job))
+		return refuse("too many fields: variables and presets together take one of the 4");
 	return 0;
 }
 
-static int resolve(struct job *job)
+/* One process that cannot be read is no reason to give up on the others. */
+static int check_bound_access(struct user_data_job *job)
 {
-	const char *prefix = preset_program(job->request);
-	int err;
+	const struct perf_user_data_field chain[PERF_USER_DATA_MAX_FIELDS] = {
+		{ .base = PERF_USER_DATA_BASE_EXE, .size = 1 },
+	};
+	const struct user_data_pids *pids = &job->scope.pids;
 
-	if (!names_symbols(job->request))
-		return user_data_resolver__in_file(&job->resolver, NULL) ?: check_names(job);
+	if (!job->binder->needs_ptrace || job->scope.machine)
+		return 0;
 
-	err = find_program(job);
-	if (err)
-		return err;
-
-	err = resolve_early(job);
-	if (prefix && !job->pids.nr && (err == -ENOENT || !job->argv)) {
-		/* A script that is named like the program, as a shim of pyenv is, will run it. */
-		if (job->argv && user_data__is_named(job->argv[0], prefix) &&
-		    !user_data__is_named(job->program, prefix))
-			return resolve_held(job, prefix) ?: check_names(job);
-
-		if (target__has_cpu(job->target))
-			err = resolve_named(job, prefix, err);
+	for (unsigned int i = 1; i < pids->nr; i++) {
+		if (user_data_access__may_sample(chain, pids->pids[i]))
+			return 0;
 	}
 
-	if (err != -EAGAIN && err != -ENOENT)
-		return err ?: check_names(job);
-
-	if (job->target->initial_delay > 0)
-		err = check_names(job) ?: resolve_late(job);
-	else if (err == -EAGAIN && job->argv && !job->pids.nr &&
-		 !(job->wrapped && target__has_cpu(job->target)))
-		err = check_names(job) ?: resolve_held(job, NULL);
-
-	return err ?: check_names(job);
+	return pids->nr ? user_data_access__check_task(chain, pids->pids[0]) :
+			  user_data_access__check_child(chain);
 }
 
-static int check_access(struct job *job)
+static int check_access(struct user_data_job *job, const struct target *target)
 {
-	const struct perf_user_data_field *fields = job->resolver.plan.fields;
+	const struct perf_user_data_field *fields = job->fields.all;
+	const struct user_data_pids *pids = &job->scope.pids;
 	int err;
 
 	/* Registers alone are PERF_SAMPLE_REGS_USER, which any kernel has. */
-	if (!job->resolver.plan.nr_fields)
+	if (!job->fields.nr && !job->binder->wishes.nr)
 		return 0;
 
 	err = user_data_access__check_kernel();
-	if (!err && !job->pids.nr)
-		err = target__has_cpu(job->target) ? user_data_access__check_cpus(fields) :
-						     user_data_access__check_child(fields);
+	if (!err && job->fields.nr && !pids->nr)
+		err = target__has_cpu(target) ? user_data_access__check_cpus(fields) :
+						user_data_access__check_child(fields);
 
-	for (unsigned int i = 0; !err && i < job->pids.nr; i++)
-		err = user_data_access__check_task(fields, job->pids.pids[i]);
+	for (unsigned int i = 0; !err && job->fields.nr && i < pids->nr; i++)
+		err = user_data_access__check_task(fields, pids->pids[i]);
 
-	return err ? REPORTED : 0;
+	return err ?: check_bound_access(job);
 }
 
-static bool forks_workers(const struct user_data_request *request)
+static int open_set(struct user_data_job *job, const struct target *target)
 {
-	for (unsigned int i = 0; i < request->nr_exprs; i++) {
-		const struct user_data_runtime *runtime;
+	struct user_data_fields *fields = &job->fields;
+	int set;
 
-		runtime = user_data_runtime__find(&request->exprs[i]);
-		if (runtime && runtime->forks_workers)
-			return true;
-	}
-	return false;
-}
-
-/* Inheritance covers only what is forked once the events are open. */
-static int attach_to_family(struct job *job, bool inherit)
-{
-	struct user_data_request *request = job->request;
-	int err = 0;
-
-	if (request->started && target__none(job->target))
-		err = user_data_pids__add(&job->pids, job->workload);
-	else if (!job->target->pid || !inherit || !forks_workers(request))
+	/* Only the keys of a record in the attr can be all that is wished for by then. */
+	if (!job->binder->wishes.nr || fields->nr == PERF_USER_DATA_MAX_FIELDS)
 		return 0;
 
-	if (!err && inherit)
-		err = user_data_pids__add_descendants(&job->pids);
+	set = user_data_access__open_set(target__has_cpu(target));
+	if (set < 0)
+		return set;
 
-	request->pids = err ? NULL : user_data_pids__to_list(&job->pids);
-	if (!request->pids)
-		return fail(job, "cannot list the processes in /proc");
-
-	pr_debug("user data: attaching to %s\n", request->pids);
-	job->target->pid = request->pids;
-	job->target->tid = request->pids;
+	fields->all[fields->nr].base = PERF_USER_DATA_BASE_BOUND;
+	fields->all[fields->nr].offset = set;
+	job->binder->set = set;
 	return 0;
 }
 
-static bool can_carry(struct evsel *evsel)
+/* Last of all, since one process that has gone by then fails the thread map. */
+static int add_family(struct user_data_job *job, struct target *target)
 {
-	return !evsel__is_dummy_event(evsel) && !evsel__is_aux_event(evsel) &&
-	       !strstarts(evsel__name(evsel), "ftrace:function");
-}
+	struct user_data_pids *family = &job->scope.family;
 
-/* "cycles" is also "cycles:u" and "cycles/period=1000/". */
-static bool has_name(struct evsel *evsel, const char *pattern)
-{
-	const char *name = evsel__name(evsel);
-
-	return strglobmatch(name, pattern) ||
-	       (strstarts(name, pattern) && strchr(":/", name[strlen(pattern)]));
-}
-
-static bool is_chosen(const struct user_data_request *request, struct evsel *evsel)
-{
-	struct str_node *pattern;
-
-	/* The members of a group whose leader samples for them have its layout. */
-	if (evsel__leader(evsel)->sample_read)
-		evsel = evsel__leader(evsel);
-
-	if (!request->events)
-		return can_carry(evsel);
-
-	strlist__for_each_entry(pattern, request->events) {
-		if (has_name(evsel, pattern->s))
-			return can_carry(evsel);
+	for (unsigned int i = family->nr; i-- > job->scope.pids.nr;) {
+		if (!user_data_access__may_sample(job->fields.all, family->pids[i]))
+			user_data_pids__remove(family, family->pids[i]);
 	}
-	return false;
-}
 
-static int check_events(struct job *job)
-{
-	const struct user_data_request *request = job->request;
-	struct str_node *pattern;
-	struct evsel *evsel;
-	bool any = false;
+	if (family->nr == job->scope.pids.nr)
+		return 0;
 
-	evlist__for_each_entry(job->evlist, evsel)
-		any |= is_chosen(request, evsel);
+	job->pid_list = user_data_pids__to_list(family);
+	if (!job->pid_list)
+		return refuse("out of memory");
 
-	if (!request->events)
-		return any ? 0 : fail(job, "none of the events can carry user data");
-
-	strlist__for_each_entry(pattern, request->events) {
-		any = false;
-		evlist__for_each_entry(job->evlist, evsel)
-			any |= has_name(evsel, pattern->s) && is_chosen(request, evsel);
-
-		if (!any)
-			return user_data_error__set(&job->resolver.error, -EINVAL, -1,
-						    "no event that can carry user data is called '%s'",
-						    pattern->s);
-	}
+	pr_debug("user data: attaching to %s\n", job->pid_list);
+	target->pid = job->pid_list;
+	target->tid = job->pid_list;
 	return 0;
 }
 
-static void configure_events(struct job *job)
+static void tell_note(struct user_data_job *job)
 {
-	const struct user_data_plan *plan = &job->resolver.plan;
-	struct evsel *evsel;
-
-	evlist__for_each_entry(job->evlist, evsel) {
-		struct perf_event_attr *attr = &evsel->core.attr;
-
-		if (!is_chosen(job->request, evsel))
-			continue;
-
-		if (plan->nr_fields) {
-			memcpy(attr->sample_user_data, plan->fields, sizeof(plan->fields));
-			attr->size = sizeof(*attr);
-			evsel__set_sample_bit(evsel, USER_DATA);
-		}
-
-		if (plan->regs) {
-			attr->sample_regs_user |= plan->regs;
-			evsel__set_sample_bit(evsel, REGS_USER);
-		}
-
-		/* The reader has to know whether a sample came before or after an exec. */
-		if (plan->scope != USER_DATA_SCOPE_ANY)
-			evsel__set_sample_bit(evsel, TIME);
-
-		evsel__set_user_data(evsel, plan->desc);
-	}
-}
-
-/* What perf_data__open() is going to decide. */
-static bool is_pipe(const char *output)
-{
-	struct stat st;
-
-	if (output)
-		return !strcmp(output, "-");
-	return !fstat(STDOUT_FILENO, &st) && S_ISFIFO(st.st_mode);
+	if (job->binder->note && !job->told_note)
+		pr_info("--user-data: %s\n", job->binder->note);
+	job->told_note = job->binder->note;
 }
 
 int user_data_request__apply(struct user_data_request *request, struct evlist *evlist,
-			     struct record_opts *opts, const char **argv, const char *output)
+			     struct record_opts *opts, const char **argv)
 {
-	struct job job = {
-		.request	= request,
-		.evlist		= evlist,
-		.target		= &opts->target,
-		.argv		= argv && argv[0] ? argv : NULL,
-		.pipe_output	= is_pipe(output),
-		.resolver	= { .exprs = request->exprs, .nr_exprs = request->nr_exprs },
-	};
-	int err = 0;
+	const struct user_data_expr *attr_exprs[USER_DATA_MAX_VALUES] = { };
+	struct user_data_job *job;
 
 	if (!request->nr_exprs) {
-		if (!request->exe && !request->events)
+		if (!request->exes && !request->events)
 			return 0;
 
-		pr_refusal("--user-data-%s needs --user-data\n", request->exe ? "exe" : "event");
+		pr_refusal("--user-data-%s needs --user-data\n", request->exes ? "exe" : "event");
 		return -EINVAL;
 	}
 
-	/* target__validate() has made -p a list of threads as well. */
-	if (opts->target.tid &&
-	    (user_data_pids__add_list(&job.pids, opts->target.tid) || !job.pids.nr))
-		err = fail(&job, "expected a list of process ids");
+	job = zalloc(sizeof(*job));
+	request->job = job;
+	if (job)
+		job->binder = user_data_binder__new();
+	if (!job || !job->binder)
+		return refuse("out of memory");
 
-	err = err ?: check_events(&job) ?: resolve(&job);
-	if (!err)
-		user_data_plan__debug(&job.resolver.plan);
-	err = err ?: check_access(&job) ?: attach_to_family(&job, !opts->no_inherit);
+	if (user_data_events__check(evlist, request->events) ||
+	    user_data_wishes__init(&job->binder->wishes, request->exprs, request->nr_exprs,
+				   request->is_reserved, attr_exprs) ||
+	    find_scope(job, request, opts, argv) ||
+	    (names_symbols(job) && user_data_binder__check(job->binder, &job->scope)) ||
+	    make_fields(job, attr_exprs) ||
+	    check_access(job, &opts->target) ||
+	    open_set(job, &opts->target) ||
+	    add_family(job, &opts->target))
+		return -EINVAL;
 
-	if (!err) {
-		if (job.resolver.plan.note)
-			pr_info("--user-data: %s\n", job.resolver.plan.note);
-		configure_events(&job);
-	} else {
-		if (err != REPORTED)
-			user_data_error__print(&job.resolver.error, job.resolver.culprit);
+	tell_note(job);
+	user_data_events__configure(evlist, request->events, &job->fields,
+				    job->binder->wishes.desc);
+	return 0;
+}
 
-		if (job.workload && waitpid(job.workload, NULL, WNOHANG) == 0)
-			kill(job.workload, SIGTERM);
-		user_data_request__release(request, true);
+/* Not if the files of the programs are enough, and not for long if the machine is profiled. */
+static bool should_trace(const struct user_data_job *job, enum user_data_reach *reach)
+{
+	const struct user_data_binder *binder = job->binder;
+	const struct user_data_scope *scope = &job->scope;
+	const struct user_data_exe *exe;
+	bool open = false;
+
+	list_for_each_entry(exe, &binder->exes, list)
+		open |= exe->chosen && (exe->open || exe->by_process || exe->file->is_linker);
+
+	for (unsigned int i = 0; !scope->machine && i < binder->wishes.nr; i++)
+		open |= !binder->wishes.all[i].granted;
+
+	*reach = scope->machine ? USER_DATA_REACH_ITSELF :
+		 scope->exes ? USER_DATA_REACH_PROGRAM : USER_DATA_REACH_FAMILY;
+	return open && scope->argv && !scope->delayed;
+}
+
+int user_data_request__start(struct user_data_request *request, struct evlist *evlist)
+{
+	struct user_data_job *job = request->job;
+	pid_t workload = evlist__workload_pid(evlist);
+	enum user_data_reach reach;
+	bool trace;
+
+	if (!job || job->binder->set < 0)
+		return 0;
+
+	user_data_binder__start(job->binder);
+	trace = should_trace(job, &reach);
+
+	if (job->scope.argv && user_data_pids__add(&job->scope.family, workload))
+		return refuse("out of memory");
+
+	job->watch = user_data_watch__start(job->binder,
+					    job->scope.machine ? NULL : &job->scope.family);
+	if (!job->watch)
+		return refuse("cannot start the thread that watches processes");
+
+	if (trace)
+		job->trace = user_data_trace__start(job->watch, workload, reach);
+	job->started = true;
+	return 0;
+}
+
+void user_data_request__stop(struct user_data_request *request)
+{
+	struct user_data_job *job = request->job;
+
+	if (!job)
+		return;
+
+	user_data_trace__stop(job->trace);
+	user_data_watch__stop(job->watch);
+	job->trace = NULL;
+	job->watch = NULL;
+}
+
+int user_data_request__exit(struct user_data_request *request)
+{
+	struct user_data_job *job = request->job;
+	int err = 0;
+
+	user_data_request__stop(request);
+	if (job && job->started) {
+		tell_note(job);
+		err = user_data_binder__report(job->binder, &job->scope);
 	}
 
-	user_data_plan__exit(&job.resolver.plan);
-	user_data_pids__exit(&job.pids);
-	return err ? -EINVAL : 0;
-}
+	if (job) {
+		user_data_binder__delete(job->binder);
+		user_data_pids__exit(&job->scope.pids);
+		user_data_pids__exit(&job->scope.family);
+		free(job->pid_list);
+	}
 
-void user_data_request__release(struct user_data_request *request, bool failed)
-{
-	if (request->held)
-		user_data_launch__release(request->held, failed);
-	request->held = 0;
-}
-
-void user_data_request__exit(struct user_data_request *request)
-{
-	user_data_request__release(request, true);
 	while (request->nr_exprs)
 		user_data_expr__exit(&request->exprs[--request->nr_exprs]);
 
+	strlist__delete(request->exes);
 	strlist__delete(request->events);
-	request->events = NULL;
-	zfree(&request->exprs);
-	zfree(&request->pids);
+	free(request->exprs);
+	free(job);
+	*request = (struct user_data_request) { };
+	return err ? -EINVAL : 0;
 }

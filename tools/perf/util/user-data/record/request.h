@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdbool.h>
-#include <sys/types.h>
 #include <linux/compiler.h>
 #include <subcmd/parse-options.h>
 
@@ -14,27 +13,24 @@ struct evlist;
 struct record_opts;
 struct strlist;
 struct user_data_expr;
+struct user_data_job;
 
 /**
  * struct user_data_request - the --user-data options of a command
  * @is_reserved: from the command; whether a value may not be called this
  * @nr_exprs: entries in @exprs
  * @exprs: from --user-data
- * @exe: from --user-data-exe
+ * @exes: from --user-data-exe
  * @events: from --user-data-event
- * @started: the workload had to be started to resolve them, and is attached to
- * @held: a process of it that waits for user_data_request__release()
- * @pids: what the target's list of processes has been replaced with
+ * @job: from user_data_request__apply() on, what it takes to carry them out
  */
 struct user_data_request {
 	bool			(*is_reserved)(const char *name);
 	unsigned int		nr_exprs;
 	struct user_data_expr	*exprs;
-	const char		*exe;
+	struct strlist		*exes;
 	struct strlist		*events;
-	bool			started;
-	pid_t			held;
-	char			*pids;
+	struct user_data_job	*job;
 };
 
 #define OPT_USER_DATA(request)							\
@@ -42,29 +38,32 @@ struct user_data_request {
 		     "sample a variable or other memory of the program",	\
 		     user_data_request__parse)
 #define OPT_USER_DATA_EXE(request)						\
-	OPT_STRING(0, "user-data-exe", &(request)->exe, "path",			\
-		   "program to look up --user-data in, with -a or a wrapper")
+	OPT_CALLBACK(0, "user-data-exe", &(request)->exes, "path",		\
+		     "program to look up --user-data in, with -a or a wrapper",	\
+		     user_data_request__parse_list)
 #define OPT_USER_DATA_EVENT(request)						\
-	OPT_CALLBACK(0, "user-data-event", request, "event",			\
+	OPT_CALLBACK(0, "user-data-event", &(request)->events, "event",		\
 		     "sample --user-data with this event only",			\
-		     user_data_request__parse_event)
+		     user_data_request__parse_list)
 
 #ifdef HAVE_LIBELF_SUPPORT
 
 int user_data_request__parse(const struct option *opt, const char *arg, int unset);
-int user_data_request__parse_event(const struct option *opt, const char *arg, int unset);
+int user_data_request__parse_list(const struct option *opt, const char *arg, int unset);
 
 /*
- * Resolve the request and add it to the events of @evlist, whose maps must not
- * exist yet. @argv is the workload, if any, and @output the file to record to.
- * This may start the workload and change opts->target to attach to it.
+ * Check the request and add it to the events of @evlist, whose maps must not exist
+ * yet. @argv is the workload, if any. This may add processes to opts->target.
  */
 int user_data_request__apply(struct user_data_request *request, struct evlist *evlist,
-			     struct record_opts *opts, const char **argv, const char *output);
+			     struct record_opts *opts, const char **argv);
 
-/* Let the workload go on, once the events are enabled or perf has given up. */
-void user_data_request__release(struct user_data_request *request, bool failed);
-void user_data_request__exit(struct user_data_request *request);
+/* Start binding processes: before the events are enabled, and the workload is let go. */
+int user_data_request__start(struct user_data_request *request, struct evlist *evlist);
+/* No layout or key is added after this. */
+void user_data_request__stop(struct user_data_request *request);
+/* Says what could not be had, and fails if that made the recording pointless. */
+int user_data_request__exit(struct user_data_request *request);
 
 #else
 
@@ -76,24 +75,29 @@ static inline int user_data_request__parse(const struct option *opt __maybe_unus
 	return -EINVAL;
 }
 
-#define user_data_request__parse_event user_data_request__parse
+#define user_data_request__parse_list user_data_request__parse
 
 static inline int user_data_request__apply(struct user_data_request *request __maybe_unused,
 					   struct evlist *evlist __maybe_unused,
 					   struct record_opts *opts __maybe_unused,
-					   const char **argv __maybe_unused,
-					   const char *output __maybe_unused)
+					   const char **argv __maybe_unused)
 {
 	return 0;
 }
 
-static inline void user_data_request__release(struct user_data_request *request __maybe_unused,
-					      bool failed __maybe_unused)
+static inline int user_data_request__start(struct user_data_request *request __maybe_unused,
+					   struct evlist *evlist __maybe_unused)
+{
+	return 0;
+}
+
+static inline void user_data_request__stop(struct user_data_request *request __maybe_unused)
 {
 }
 
-static inline void user_data_request__exit(struct user_data_request *request __maybe_unused)
+static inline int user_data_request__exit(struct user_data_request *request __maybe_unused)
 {
+	return 0;
 }
 
 #endif /* HAVE_LIBELF_SUPPORT */

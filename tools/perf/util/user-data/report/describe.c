@@ -8,6 +8,7 @@
 #include "user-data/format/desc.h"
 #include "user-data/format/escape.h"
 #include "user-data/format/feature.h"
+#include "user-data/format/layout.h"
 #include "user-data/report/describe.h"
 #include "user-data/runtimes/runtime.h"
 
@@ -17,7 +18,7 @@ static void fprintf_member(FILE *fp, const char *label, const char *str)
 	user_data__fputs(str, strlen(str), "", fp);
 }
 
-static void fprintf_value(FILE *fp, const struct user_data_value *value)
+static void fprintf_value(FILE *fp, const struct user_data_value *value, const char *program)
 {
 	static const char * const types[] = {
 		[USER_DATA_TYPE_UNSIGNED]	= "u",
@@ -30,18 +31,41 @@ static void fprintf_value(FILE *fp, const struct user_data_value *value)
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 
 	fprintf_member(fp, "# user data : name = ", value->name);
-	fprintf(fp, ", type = %s", codec ? codec->name : types[value->type]);
-	if (user_data_type__is_integer(value->type))
-		fprintf(fp, "%d", value->size * 8);
-	fprintf(fp, ", %s = %u", value->source == USER_DATA_SOURCE_REG ? "register" : "field",
-		value->index);
+	if (user_data_value__is_placed(value)) {
+		fprintf(fp, ", type = %s", codec ? codec->name : types[value->type]);
+		if (user_data_type__is_integer(value->type))
+			fprintf(fp, "%d", value->size * 8);
+		fprintf(fp, ", %s = %u",
+			value->source == USER_DATA_SOURCE_REG ? "register" : "field", value->index);
+	}
 	if (value->expr)
 		fprintf_member(fp, ", expression = ", value->expr);
-	if (value->program)
-		fprintf_member(fp, ", program = ", value->program->path);
+	if (program)
+		fprintf_member(fp, ", program = ", program);
 	for (u32 i = 0; i < value->nr_keys; i++)
 		fprintf_member(fp, i ? " " : ", keys = ", value->keys[i]);
 	fputc('\n', fp);
+}
+
+/* A line for each program that has value @i, or one line if no layout does. */
+static void fprintf_lines(FILE *fp, const struct user_data_desc *desc, u32 i)
+{
+	const struct user_data_value *value = &desc->values[i];
+	const struct user_data_layout *last = NULL;
+
+	user_data_desc__for_each_layout(desc, layout) {
+		const struct user_data_value *own = &layout->values[i];
+
+		if (!user_data_value__is_placed(own) ||
+		    (last && !own->nr_keys && !strcmp(last->program, layout->program)))
+			continue;
+
+		fprintf_value(fp, own, layout->program);
+		last = layout;
+	}
+
+	if (!last)
+		fprintf_value(fp, value, value->program ? value->program->path : NULL);
 }
 
 void evlist__fprintf_user_data(struct evlist *evlist, FILE *fp)
@@ -52,6 +76,6 @@ void evlist__fprintf_user_data(struct evlist *evlist, FILE *fp)
 		const struct user_data_desc *desc = evlist__first_user_data(evlist, evsel);
 
 		for (u32 i = 0; desc && i < desc->nr_values; i++)
-			fprintf_value(fp, &desc->values[i]);
+			fprintf_lines(fp, desc, i);
 	}
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which processes run the program that a value was resolved in.
+ * For recordings of format 1, which have no bindings: which processes run the
+ * program that a value was resolved in.
  *
  * The kernel follows a chain in whatever task it samples, and in another
  * program that gives plausible garbage. A thread's maps cannot tell the two
@@ -14,8 +15,6 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/hashmap.h"
-#include "util/synthetic-events.h"
-#include "util/tool.h"
 #include "user-data/format/desc.h"
 #include "user-data/report/process.h"
 
@@ -186,28 +185,4 @@ bool evlist__has_user_data_programs(struct evlist *evlist)
 			return true;
 	}
 	return false;
-}
-
-struct tracker {
-	struct perf_tool	tool;
-	struct evlist		*evlist;
-};
-
-static int track_synthesized(const struct perf_tool *tool, union perf_event *event,
-			     struct perf_sample *sample __maybe_unused,
-			     struct machine *machine __maybe_unused)
-{
-	return evlist__track_user_data(container_of(tool, struct tracker, tool)->evlist, event);
-}
-
-/* Learn of the processes that are there already. In one thread, as tracking takes no lock. */
-void evlist__track_running_user_data(struct evlist *evlist, struct machine *machine,
-				     struct target *target, struct perf_thread_map *threads)
-{
-	struct tracker tracker = { .evlist = evlist };
-
-	if (evlist__has_user_data_programs(evlist))
-		__machine__synthesize_threads(machine, &tracker.tool, target, threads,
-					      track_synthesized, /*needs_mmap=*/true,
-					      /*data_mmap=*/false, /*nr_threads_synthesize=*/1);
 }

@@ -6,16 +6,11 @@
 #include <linux/types.h>
 
 struct evlist;
-struct machine;
-struct perf_thread_map;
-struct target;
 struct user_data_program;
 union perf_event;
 
 bool evlist__has_user_data_programs(struct evlist *evlist);
 int evlist__track_user_data(struct evlist *evlist, const union perf_event *event);
-void evlist__track_running_user_data(struct evlist *evlist, struct machine *machine,
-				     struct target *target, struct perf_thread_map *threads);
 bool user_data_program__runs_in(const struct user_data_program *program, u32 pid);
 
 #endif /* __PERF_USER_DATA_REPORT_PROCESS_H */

@@ -12,7 +12,6 @@
 #include "util/header.h"
 #include "user-data/format/desc.h"
 #include "user-data/format/feature.h"
-#include "user-data/format/sample.h"
 #include "user-data/report/strip.h"
 
 static void strip_attr(struct perf_event_attr *attr)
@@ -100,17 +99,19 @@ static union perf_event *copy_event(const union perf_event *event)
 /*
  * Returns what to write in place of @event: itself, a copy that lasts until
  * the next call, or NULL for nothing. @evlist must not have been stripped.
+ * A sample ends with @size bytes of user data; it may have been rewritten, and
+ * then cannot be parsed again.
  */
-union perf_event *perf_event__strip_user_data(union perf_event *event, struct evlist *evlist)
+union perf_event *perf_event__strip_user_data(union perf_event *event, struct evlist *evlist,
+					      size_t size)
 {
 	struct evsel *evsel;
-	size_t size;
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
 		evsel = evlist__event2evsel(evlist, event);
-		size = evsel ? perf_event_attr__user_data_size(&evsel->core.attr) : 0;
-		if (size && size + sizeof(event->header) <= event->header.size) {
+		if (evsel && (evsel->core.attr.sample_type & PERF_SAMPLE_USER_DATA) &&
+		    size + sizeof(event->header) <= event->header.size) {
 			event = copy_event(event);
 			event->header.size -= size;
 		}

@@ -13,6 +13,7 @@
 #include "util/perf_regs.h"
 #include "util/sample.h"
 #include "user-data/format/codec.h"
+#include "user-data/format/layout.h"
 #include "user-data/format/sample.h"
 #include "user-data/report/process.h"
 #include "user-data/report/value.h"
@@ -48,12 +49,59 @@ static bool names_itself(const struct user_data_value *value)
 	return value->has_name_field || user_data_type__is_record(value->type);
 }
 
-static enum user_data_state read_field(struct perf_sample *sample, unsigned int index,
+/*
+ * Turn *@value, one of the event's, into what it is in the program that @sample
+ * is from. Returns why it is not there, if that is known already.
+ */
+static enum user_data_state apply_layout(struct perf_sample *sample,
+					 const struct user_data_value **value)
+{
+	struct evsel *evsel = sample->user_data.evsel;
+	const struct user_data_desc *desc = evsel->user_data;
+	const struct user_data_value *own = NULL;
+	const struct user_data_layout *layout;
+	struct perf_user_data_bound bound;
+	bool in_attr = (*value)->source != USER_DATA_SOURCE_LAYOUT;
+
+	if (!desc ||
+	    !perf_sample__user_data_bound(sample, &evsel->core.attr, evsel->needs_swap, &bound))
+		return in_attr ? USER_DATA_OK : USER_DATA_NOT_RECORDED;
+
+	layout = user_data_desc__layout(desc, bound.id);
+	if (layout)
+		own = &layout->values[*value - desc->values];
+
+	/* To a field of the attr, a layout can only add keys. */
+	if (in_attr) {
+		if (own && own->source == (*value)->source)
+			*value = own;
+		return USER_DATA_OK;
+	}
+
+	if (bound.status == PERF_USER_DATA_NO_USER)
+		return USER_DATA_NO_USER;
+	if (own ? own->source == USER_DATA_SOURCE_LAYOUT : !bound.id)
+		return USER_DATA_OTHER_PROGRAM;
+	if (bound.status)
+		return USER_DATA_DENIED;
+	if (!own || own->source != USER_DATA_SOURCE_ITEM)
+		return USER_DATA_UNBOUND;
+
+	*value = own;
+	return USER_DATA_OK;
+}
+
+/* Read @index, which is one of the fields or nodes that @value refers to. */
+static enum user_data_state read_field(struct perf_sample *sample,
+				       const struct user_data_value *value, unsigned int index,
 				       struct user_data_raw *raw)
 {
 	struct evsel *evsel = sample->user_data.evsel;
+	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	if (!perf_sample__user_data_raw(sample, &evsel->core.attr, evsel->needs_swap, index, raw))
+	if (value->source == USER_DATA_SOURCE_ITEM ?
+	    !perf_sample__user_data_item(sample, attr, evsel->needs_swap, index, raw) :
+	    !perf_sample__user_data_raw(sample, attr, evsel->needs_swap, index, raw))
 		return USER_DATA_NOT_RECORDED;
 
 	return min_t(u8, raw->result.status, PERF_USER_DATA_FAULT);
@@ -108,7 +156,7 @@ static enum user_data_state check_count(struct perf_sample *sample,
 					struct user_data_raw *raw)
 {
 	const struct perf_event_attr *attr = &sample->user_data.evsel->core.attr;
-	enum user_data_state state = read_field(sample, value->count_field, raw);
+	enum user_data_state state = read_field(sample, value, value->count_field, raw);
 	size_t size = attr->sample_user_data[value->count_field].size;
 
 	if (!state && load_integer(sample, raw->data, size) < value->count_min)
@@ -116,19 +164,46 @@ static enum user_data_state check_count(struct perf_sample *sample,
 	return state;
 }
 
-/* Leaves a register in @num, and a field in @raw. */
+/* Is there any reason not to believe what @value has led to? */
+static enum user_data_state check_guards(struct perf_sample *sample,
+					 const struct user_data_value *value,
+					 struct user_data_raw *raw)
+{
+	for (unsigned int i = 0; i < value->nr_guards; i++) {
+		const struct user_data_guard *guard = &value->guards[i];
+		u64 num;
+
+		if (read_field(sample, value, guard->node, raw) || !raw->result.copied ||
+		    raw->result.copied > sizeof(num))
+			return guard->state;
+
+		num = load_integer(sample, raw->data, raw->result.copied);
+		if (guard->at_least ? num < guard->value : num != guard->value)
+			return guard->state;
+	}
+
+	return value->count_min ? check_count(sample, value, raw) : USER_DATA_OK;
+}
+
+/* For a @value from apply_layout(). Leaves a register in @num, and a field in @raw. */
 static enum user_data_state read_value(struct perf_sample *sample,
 				       const struct user_data_value *value,
 				       struct user_data_raw *raw, u64 *num)
 {
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
-	enum user_data_state state = value->count_min ? check_count(sample, value, raw) : 0;
+	enum user_data_state state = check_guards(sample, value, raw);
 	bool read = !state;
 
 	if (read && value->source == USER_DATA_SOURCE_REG)
 		state = read_register(sample, value->index, num);
 	else if (read)
-		state = read_field(sample, value->index, raw);
+		state = read_field(sample, value, value->index, raw);
+
+	/* Only in a damaged file. */
+	if (!state && value->source == USER_DATA_SOURCE_ITEM &&
+	    user_data_type__is_integer(value->type) &&
+	    value->offset + value->size > raw->result.copied)
+		return USER_DATA_FAULT;
 
 	if (state == USER_DATA_NO_USER || state == USER_DATA_NOT_RECORDED)
 		return state;
@@ -141,13 +216,22 @@ static enum user_data_state read_value(struct perf_sample *sample,
 	return state;
 }
 
+static enum user_data_state value_state(struct perf_sample *sample,
+					const struct user_data_value *value)
+{
+	struct user_data_raw raw;
+	u64 num;
+
+	return apply_layout(sample, &value) ?: read_value(sample, value, &raw, &num);
+}
+
 static void fill_item(struct perf_sample *sample, const struct user_data_value *value,
 		      const struct user_data_raw *raw, u64 num, struct user_data_item *item)
 {
 	item->type = value->type == USER_DATA_TYPE_SLICE ? USER_DATA_TYPE_STRING : value->type;
 
 	if (user_data_type__is_integer(value->type)) {
-		if (value->source == USER_DATA_SOURCE_FIELD)
+		if (value->source != USER_DATA_SOURCE_REG)
 			num = load_integer(sample, raw->data + value->offset, value->size);
 		item->num = extend_integer(value, num);
 	} else {
@@ -208,13 +292,14 @@ static void emit_label(const struct user_data_item *label, void *arg)
 static void emit_value(struct perf_sample *sample, const struct user_data_value *value,
 		       user_data_item_cb cb, void *arg)
 {
-	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 	struct labeller labeller = { sample->user_data.evsel, value, cb, arg };
 	struct user_data_item item = { .name = value->name, .name_len = strlen(value->name) };
+	enum user_data_state missing = apply_layout(sample, &value);
+	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 	struct user_data_raw raw, key;
 	u64 num = 0;
 
-	item.state = read_value(sample, value, &raw, &num);
+	item.state = missing ?: read_value(sample, value, &raw, &num);
 
 	if (codec) {
 		codec->walk_members(&raw, item.state, cb, arg);
@@ -232,9 +317,8 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 		return;
 	}
 
-	if (item.state == USER_DATA_OTHER_PROGRAM ||
-	    (value->count_min && check_count(sample, value, &key)) ||
-	    read_field(sample, value->name_field, &key))
+	if (missing || item.state == USER_DATA_OTHER_PROGRAM || check_guards(sample, value, &key) ||
+	    read_field(sample, value, value->name_field, &key))
 		return;
 
 	/* An empty Go string has no pointer. */
@@ -269,17 +353,21 @@ enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
 {
 	const struct user_data_value *value;
 	struct user_data_value spare;
-	struct user_data_raw raw;
-	u64 num;
+	enum user_data_state state = USER_DATA_NOT_RECORDED;
 
 	if (!sample->user_data.evsel)
-		return USER_DATA_NOT_RECORDED;
+		return state;
 
+	/* Of several runtimes with labels, go by the one that the process has. */
 	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
-		if (names_itself(value))
-			return read_value(sample, value, &raw, &num) ?: USER_DATA_NULL;
+		if (!names_itself(value))
+			continue;
+
+		state = value_state(sample, value) ?: USER_DATA_NULL;
+		if (state != USER_DATA_OTHER_PROGRAM)
+			break;
 	}
-	return USER_DATA_NOT_RECORDED;
+	return state;
 }
 
 struct printer {
@@ -334,13 +422,33 @@ static bool value_has_name(const struct user_data_value *value, const char *name
 	}
 
 	*type = USER_DATA_TYPE_STRING;
-	for (u32 i = 0; i < value->nr_keys; i++) {
+	for (u32 i = 0; i < user_data_value__nr_keys(value); i++) {
 		if (!strcmp(value->keys[i], name))
 			return true;
 	}
 
 	*type = USER_DATA_TYPE_BYTES;
 	return is_member(codec, &(struct user_data_item){ .name = name, .name_len = strlen(name) });
+}
+
+/* Like value_has_name(), for value @i in any program. It is an integer only if it is in all. */
+static bool layouts_have_name(const struct user_data_desc *desc, unsigned int i, const char *name,
+			      u8 *type)
+{
+	bool found = false;
+	u8 own;
+
+	user_data_desc__for_each_layout(desc, layout) {
+		const struct user_data_value *value = &layout->values[i];
+
+		if (!user_data_value__is_placed(value) || !value_has_name(value, name, &own))
+			continue;
+
+		if (!found || !user_data_type__is_integer(own))
+			*type = own;
+		found = true;
+	}
+	return found;
 }
 
 /* @type is meaningful only for a name that is known. */
@@ -353,7 +461,9 @@ enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *
 
 	evlist__for_each_entry(evlist, evsel) {
 		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
-			if (value_has_name(value, name, type))
+			if ((evsel->user_data &&
+			     layouts_have_name(evsel->user_data, i, name, type)) ||
+			    value_has_name(value, name, type))
 				return USER_DATA_NAME_KNOWN;
 			possible |= names_itself(value);
 		}
@@ -369,6 +479,16 @@ static int scnprintf_name(char *buf, size_t size, const char *prefix, const char
 	return scnprintf(buf, size, "%s%s", prefix, text);
 }
 
+/* Value @i as the first program that has keys for it has it. */
+static const struct user_data_value *with_keys(const struct user_data_desc *desc, unsigned int i)
+{
+	user_data_desc__for_each_layout(desc, layout) {
+		if (user_data_value__nr_keys(&layout->values[i]))
+			return &layout->values[i];
+	}
+	return &desc->values[i];
+}
+
 static int scnprintf_names(char *buf, size_t size, const char *prefix,
 			   const struct user_data_value *value)
 {
@@ -381,7 +501,7 @@ static int scnprintf_names(char *buf, size_t size, const char *prefix,
 
 	for (const char * const *member = codec->members; *member; member++)
 		n += scnprintf_name(buf + n, size - n, n ? ", " : prefix, *member);
-	for (u32 i = 0; i < value->nr_keys; i++)
+	for (u32 i = 0; i < user_data_value__nr_keys(value); i++)
 		n += scnprintf_name(buf + n, size - n, ", ", value->keys[i]);
 	return n;
 }
@@ -398,6 +518,8 @@ void evlist__scnprintf_user_data_names(struct evlist *evlist, char *buf, size_t 
 
 	evlist__for_each_entry(evlist, evsel) {
 		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
+			if (evsel->user_data)
+				value = with_keys(evsel->user_data, i);
 			n += scnprintf_names(buf + n, size - n,
 					     n ? ", " : "The user data is named: ", value);
 		}
@@ -410,8 +532,6 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 {
 	const struct user_data_value *value;
 	struct user_data_value spare;
-	struct user_data_raw raw;
-	u64 num;
 
 	/* The members of a sampling leader would count its sample again. */
 	if (evsel != sample->user_data.evsel)
@@ -423,7 +543,7 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 		if (!evsel->user_data_counts)
 			return;
 
-		evsel->user_data_counts->samples[i][read_value(sample, value, &raw, &num)]++;
+		evsel->user_data_counts->samples[i][value_state(sample, value)]++;
 	}
 }
 
@@ -441,7 +561,12 @@ int evsel__scnprintf_user_data_counts(struct evsel *evsel, const char *prefix,
 	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		const u64 *samples = evsel->user_data_counts->samples[i];
 
-		n += scnprintf_name(buf + n, size - n, i ? "; " : prefix, value->name);
+		/* Room for a label is kept whether or not any program has one. */
+		if (value->source == USER_DATA_SOURCE_LAYOUT && value->has_name_field &&
+		    !samples[USER_DATA_OK] && !samples[USER_DATA_NULL] && !samples[USER_DATA_FAULT])
+			continue;
+
+		n += scnprintf_name(buf + n, size - n, n ? "; " : prefix, value->name);
 		for (int state = 0; state < USER_DATA_STATE_MAX; state++) {
 			if (state == USER_DATA_OK || samples[state])
 				n += scnprintf(buf + n, size - n, "%c %" PRIu64 " %s",

@@ -3,11 +3,10 @@
  * --user-data errno. In glibc that is a thread-local variable. In musl it is a
  * member of the thread's control block, which only __errno_location() knows.
  */
-#include <errno.h>
 #include <string.h>
 
 #include "user-data/plan/plan.h"
-#include "user-data/program/target.h"
+#include "user-data/program/find.h"
 #include "user-data/runtimes/runtime.h"
 
 /* Step over @insns if *@code starts with them. */
@@ -90,12 +89,11 @@ static int locate(struct user_data_target *target, struct user_data_chain *chain
 		return user_data_chain__to_symbol(chain, target, &variable);
 
 	if (!decode(target, &function, &offset))
-		return user_data_target__fail(target, -EINVAL,
-					      "%s keeps errno neither as glibc nor as musl does",
-					      function.module->path);
+		return user_data_target__refuse(target,
+						"%s keeps errno neither as glibc nor as musl does",
+						function.module->path);
 
-	chain->base = PERF_USER_DATA_BASE_TLS;
-	chain->scope = USER_DATA_SCOPE_PROGRAM;
+	chain->path.base = PERF_USER_DATA_BASE_TLS;
 	user_data_chain__add(chain, offset);
 	return 0;
 }
@@ -106,10 +104,12 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	struct user_data_place place = { .type = USER_DATA_TYPE_SIGNED, .size = sizeof(int) };
 
 	return locate(target, &place.chain) ?:
-	       user_data_plan__add_preset(plan, target, &place, "errno", expr);
+	       user_data_plan__add_preset(plan, target, &place, expr);
 }
 
 const struct user_data_runtime user_data_runtime__errno = {
-	.name	= "errno",
-	.add	= add,
+	.name		= "errno",
+	.value		= "errno",
+	.everywhere	= true,
+	.add		= add,
 };

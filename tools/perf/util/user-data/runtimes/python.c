@@ -7,15 +7,16 @@
  * PyGILState_GetThisThreadState() is right in every thread: a pthread key, or
  * from 3.15 on a thread-local variable.
  */
-#include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
 
 #include "user-data/plan/plan.h"
-#include "user-data/program/target.h"
+#include "user-data/program/find.h"
+#include "user-data/program/link.h"
 #include "user-data/runtimes/runtime.h"
 
 #define fail user_data_target__fail
+#define refuse user_data_target__refuse
 
 enum member {
 	RUNTIME_INTERPRETERS,
@@ -82,13 +83,13 @@ static int read_debug_offsets(struct user_data_target *target, u64 runtime, stru
 	if (err)
 		return err;
 	if (memcmp(head.cookie, "xdebugpy", sizeof(head.cookie)))
-		return fail(target, -EINVAL, "this Python 3.%u has no _Py_DebugOffsets",
-			    layout->minor);
+		return refuse(target, "this Python 3.%u has no _Py_DebugOffsets",
+			      layout->minor);
 
 	/* Its frames refer to their code by tagged pointers. */
 	if (head.free_threaded)
-		return fail(target, -EINVAL, "free-threaded Python 3.%u is not a known version",
-			    layout->minor);
+		return refuse(target, "free-threaded Python 3.%u is not a known version",
+			      layout->minor);
 
 	for (int i = 0; !err && i < NR_MEMBERS; i++)
 		err = user_data_target__read_word(target, runtime + layout->at[i], &layout->at[i]);
@@ -103,19 +104,19 @@ static int find_layout(struct user_data_target *target, u64 *runtime, struct lay
 	int err;
 
 	err = find_address(target, "_PyRuntime", runtime, &symbol);
-	if (err == -ENOENT)
+	if (err == USER_DATA_ABSENT)
 		return fail(target, err, "%s is not CPython 3.%u or later\n%s",
 			    user_data_target__path(target), layouts[0].minor,
-			    "If it only starts that, use --user-data-exe or --delay.");
+			    "If it only starts that, name it with --user-data-exe.");
 	if (err)
 		return err;
 
 	if (target->word != sizeof(u64))
-		return fail(target, -EINVAL, "32-bit Python is not a known version");
+		return refuse(target, "32-bit Python is not a known version");
 
 	err = find_address(target, "Py_Version", &addr, &symbol);
-	if (err == -ENOENT)
-		return fail(target, -EINVAL, "Python before 3.11 is not a known version");
+	if (err == USER_DATA_ABSENT)
+		return refuse(target, "Python before 3.11 is not a known version");
 
 	err = err ?: user_data_target__read_word(target, addr, &version);
 	if (err)
@@ -125,11 +126,11 @@ static int find_layout(struct user_data_target *target, u64 *runtime, struct lay
 		known++;
 
 	if (known > newest || (version >> 4 & 0xf) < RELEASE_CANDIDATE)
-		return fail(target, -EINVAL,
-			    "Python %u.%u%s is not a known version (3.%u to 3.%u are)",
-			    (u8)(version >> 24), (u8)(version >> 16),
-			    known > newest ? "" : " alpha or beta",
-			    layouts[0].minor, newest->minor);
+		return refuse(target,
+			      "Python %u.%u%s is not a known version (3.%u to 3.%u are)",
+			      (u8)(version >> 24), (u8)(version >> 16),
+			      known > newest ? "" : " alpha or beta",
+			      layouts[0].minor, newest->minor);
 
 	*layout = *known;
 	if (layout->described)
@@ -137,9 +138,9 @@ static int find_layout(struct user_data_target *target, u64 *runtime, struct lay
 
 	/* Py_TRACE_REFS makes every object larger. */
 	if (!user_data_module__find_exported(symbol.module, "_Py_ForgetReference", &symbol))
-		return fail(target, -EINVAL,
-			    "Python 3.%u with Py_TRACE_REFS is not a known version",
-			    layout->minor);
+		return refuse(target,
+			      "Python 3.%u with Py_TRACE_REFS is not a known version",
+			      layout->minor);
 	return 0;
 }
 
@@ -193,13 +194,12 @@ static int find_key(struct user_data_target *target, u64 runtime, const struct l
 		return err;
 
 	/* The thread pointer is at the start of struct pthread, or at its end. */
-	chain->base = PERF_USER_DATA_BASE_TLS;
-	chain->scope = USER_DATA_SCOPE_LIBRARIES;
+	chain->path.base = PERF_USER_DATA_BASE_TLS;
 	if (target->machine == EM_AARCH64)
 		user_data_chain__add(chain, -(u64)size);
 	else if (target->machine != EM_X86_64)
-		return fail(target, -EINVAL, "Python on machine %u is not a known version",
-			    target->machine);
+		return refuse(target, "Python on machine %u is not a known version",
+			      target->machine);
 
 	/* A read that fails gives 0. Threads come and go meanwhile. */
 	if (interpreter)
@@ -213,8 +213,8 @@ static int find_key(struct user_data_target *target, u64 runtime, const struct l
 		user_data_target__read_word(target, state + layout->at[THREAD_NEXT], &state);
 	}
 
-	return fail(target, -EAGAIN, "%s has not started a Python interpreter yet; %s",
-		    user_data_target__path(target), "use -p or --delay when it has");
+	return fail(target, USER_DATA_NOT_READY, "%s has not started a Python interpreter yet",
+		    user_data_target__path(target));
 }
 
 static int find_state(struct user_data_target *target, u64 runtime, const struct layout *layout,
@@ -227,10 +227,10 @@ static int find_state(struct user_data_target *target, u64 runtime, const struct
 		return find_key(target, runtime, layout, chain);
 
 	err = user_data_target__find(target, "_Py_tss_gilstate", &symbol);
-	if (err == -ENOENT)
-		return fail(target, -EINVAL,
-			    "this Python 3.%u is stripped of _Py_tss_gilstate; %s",
-			    layout->minor, "install its debug symbols");
+	if (err == USER_DATA_ABSENT)
+		return refuse(target,
+			      "this Python 3.%u is stripped of _Py_tss_gilstate; %s",
+			      layout->minor, "install its debug symbols");
 
 	return err ?: user_data_chain__to_symbol(chain, target, &symbol);
 }
@@ -254,11 +254,11 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	user_data_chain__load(&name.chain, layout.at[FRAME_CODE]);
 	user_data_chain__load(&name.chain, layout.at[CODE_QUALNAME]);
 	user_data_chain__load(&name.chain, layout.at[ASCII_TEXT]);
-	return user_data_plan__add_preset(plan, target, &name, "function", expr);
+	return user_data_plan__add_preset(plan, target, &name, expr);
 }
 
 const struct user_data_runtime user_data_runtime__python = {
 	.name		= "python",
-	.program	= "python",
+	.value		= "function",
 	.add		= add,
 };

@@ -24,7 +24,7 @@ const struct user_data_runtime *user_data_runtime__find(const struct user_data_e
 	if (expr->root != USER_DATA_ROOT_VARIABLE || expr->nr_steps || expr->nr_derefs)
 		return NULL;
 
-	while (*runtime && strcmp((*runtime)->name, expr->symbol))
+	while (*runtime && (!(*runtime)->add || strcmp((*runtime)->name, expr->symbol)))
 		runtime++;
 	return *runtime;
 }
@@ -40,16 +40,21 @@ const struct user_data_codec *user_data_runtime__codec(unsigned int i)
 	return NULL;
 }
 
-const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type)
+const struct user_data_runtime *user_data_runtime__of(enum user_data_type type)
 {
-	const struct user_data_codec *codec;
+	const struct user_data_runtime * const *runtime = user_data_runtimes;
 
 	if (!user_data_type__is_record(type))
 		return NULL;
 
-	for (unsigned int i = 0; (codec = user_data_runtime__codec(i)); i++) {
-		if (codec->type == type)
-			break;
-	}
-	return codec;
+	while (*runtime && (!(*runtime)->codec || (*runtime)->codec->type != type))
+		runtime++;
+	return *runtime;
+}
+
+const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type)
+{
+	const struct user_data_runtime *runtime = user_data_runtime__of(type);
+
+	return runtime ? runtime->codec : NULL;
 }

@@ -6,47 +6,35 @@
 
 #include "user-data/format/codec.h"
 
-struct evlist;
-struct target;
 struct user_data_expr;
 struct user_data_plan;
 struct user_data_target;
 
 /**
- * struct user_data_watcher - learns from running programs what samples do not say
- * @start: called once the events are open, with whom they are for. Returns the
- *	state for the other two, or %NULL if no event needs them.
- * @update: gives the events' descriptions what has been learnt so far, and
- *	returns whether any of it is new
- * @stop: takes a last look, updates the events and frees the state
- */
-struct user_data_watcher {
-	void	*(*start)(struct evlist *evlist, const struct target *target);
-	bool	(*update)(void *state);
-	void	(*stop)(void *state);
-};
-
-/**
  * struct user_data_runtime - all that perf knows of a runtime or a program
  * @name: its preset, the word that stands for its context after --user-data
- * @program: optional; what the names of its executables start with
- * @forks_workers: whether -p should take in the children that there are already
- * @add: adds its values to a plan; errors are as for &struct user_data_target
- * @add_extras: optional; may use the fields that all expressions have left over
+ * @value: what its value is called
+ * @label: optional; what stands for a second value, which each sample names itself
+ * @everywhere: it applies to nearly every process, so "auto" leaves it out
+ * @add: adds its values to a plan; without this, there is no preset. It is called
+ *	with each executable's file, and then with each process if that is not enough.
+ *	%USER_DATA_ABSENT says that the program is not of this runtime;
+ *	%USER_DATA_REFUSED, that it is, but cannot be read.
  * @codec: optional; a type of its own
- * @watcher: optional
+ * @add_keys: optional; gives a value of that type the names that only the running
+ *	program knows
  */
 struct user_data_runtime {
 	const char			*name;
-	const char			*program;
-	bool				forks_workers;
+	const char			*value;
+	const char			*label;
+	bool				everywhere;
 	int				(*add)(struct user_data_plan *plan,
 					       struct user_data_target *target,
 					       const struct user_data_expr *expr);
-	int				(*add_extras)(struct user_data_plan *plan,
-						      struct user_data_target *target);
 	const struct user_data_codec	*codec;
-	const struct user_data_watcher	*watcher;
+	int				(*add_keys)(struct user_data_value *value,
+						    struct user_data_target *target);
 };
 
 extern const struct user_data_runtime user_data_runtime__errno;
@@ -63,7 +51,8 @@ const struct user_data_runtime *user_data_runtime__find(const struct user_data_e
 
 /* A user_data_codec_list of the codecs of all runtimes. */
 const struct user_data_codec *user_data_runtime__codec(unsigned int i);
-/* NULL unless @type is a record. */
+/* Both return NULL unless @type is a record. */
+const struct user_data_runtime *user_data_runtime__of(enum user_data_type type);
 const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type);
 
 #endif /* __PERF_USER_DATA_RUNTIMES_RUNTIME_H */

@@ -13,7 +13,6 @@
 #include <linux/zalloc.h>
 
 #include "user-data/program/mappings.h"
-#include "user-data/program/pids.h"
 #include "user-data/runtimes/otel/context.h"
 
 #define SIGNATURE	"OTEL_CTX"
@@ -189,39 +188,30 @@ static u64 find_header(pid_t pid, int mem, struct header *header)
 	return addr;
 }
 
-bool otel_context__refresh(struct otel_context *context, pid_t pid)
+bool otel_context__read(struct otel_context *context, pid_t pid, int mem)
 {
-	int mem = user_data_pid__open(pid, "mem");
-	struct header found = { }, before, after;
+	struct header found, before, after;
+	u64 addr = find_header(pid, mem, &found);
 	void *payload = NULL;
-	bool fresh;
-
-	if (mem < 0) {
-		context->addr = 0;
-		return false;
-	}
-
-	if (!context->addr || !read_header(mem, context->addr, &found))
-		context->addr = find_header(pid, mem, &found);
+	bool whole;
 
 	/* The stamp has to be the same before the pointer is read and after the payload is. */
-	fresh = context->addr && found.stamp && found.stamp != context->stamp &&
-		read_header(mem, context->addr, &before) && before.payload_size <= MAX_PAYLOAD;
-	if (fresh)
+	if (addr && found.stamp && read_header(mem, addr, &before) &&
+	    before.payload_size <= MAX_PAYLOAD)
 		payload = malloc(before.payload_size + 1);
 
-	fresh = payload &&
+	whole = payload &&
 		pread(mem, payload, before.payload_size, before.payload) ==
 			(ssize_t)before.payload_size &&
-		read_header(mem, context->addr, &after) && after.stamp == found.stamp;
-	if (fresh) {
+		read_header(mem, addr, &after) && after.stamp == found.stamp &&
+		!otel_context__decode(context, payload, before.payload_size);
+	if (whole) {
+		context->stamp_addr = addr + offsetof(struct header, stamp);
 		context->stamp = found.stamp;
-		fresh = !otel_context__decode(context, payload, before.payload_size);
 	}
 
 	free(payload);
-	close(mem);
-	return fresh;
+	return whole;
 }
 
 void otel_context__exit(struct otel_context *context)

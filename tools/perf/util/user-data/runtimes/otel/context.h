@@ -13,22 +13,22 @@
 
 /**
  * struct otel_context - what an OpenTelemetry process context says of threads
- * @addr: where the process has its header; 0 until that has been found
- * @stamp: when the version that was last read was published
+ * @stamp_addr: where the process has @stamp
+ * @stamp: when this version was published
  * @schema: threadlocal.schema_version, made printable; empty if there is none
  * @nr_keys: entries in @keys
  * @keys: threadlocal.attribute_key_map
  */
 struct otel_context {
-	u64		addr;
+	u64		stamp_addr;
 	u64		stamp;
 	char		schema[OTEL_SCHEMA_SIZE];
 	unsigned int	nr_keys;
 	char		*keys[OTEL_MAX_KEYS];
 };
 
-/* @context starts out zeroed. Returns whether a new version has been read. */
-bool otel_context__refresh(struct otel_context *context, pid_t pid);
+/* @context starts out zeroed. @mem is /proc/@pid/mem. Returns whether there is one. */
+bool otel_context__read(struct otel_context *context, pid_t pid, int mem);
 int otel_context__decode(struct otel_context *context, const void *payload, size_t size);
 bool otel_context__schema_is_known(const struct otel_context *context);
 void otel_context__exit(struct otel_context *context);

@@ -1,31 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --user-data otel: the OpenTelemetry thread context of OTEP 4947. */
-#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "user-data/runtimes/otel/context.h"
-#include "user-data/runtimes/otel/keys.h"
 #include "user-data/runtimes/otel/record.h"
 #include "user-data/runtimes/runtime.h"
 
 #ifdef HAVE_LIBELF_SUPPORT
 
 #include "user-data/plan/plan.h"
-#include "user-data/program/target.h"
+#include "user-data/program/find.h"
 
-/* A process that has not said yet which schema it uses is checked when it does. */
-static int check_schema(struct user_data_target *target)
+#define refuse user_data_target__refuse
+
+static int copy_keys(struct user_data_value *value, struct user_data_target *target,
+		     const struct otel_context *context)
+{
+	if (context->schema[0] && !otel_context__schema_is_known(context))
+		return refuse(target, "the thread context schema '%s' is not a known version%s",
+			      context->schema, strcmp(context->schema, "go_pprof_labels_v1") ? "" :
+					       "; use --user-data go");
+
+	for (unsigned int i = 0; context->schema[0] && i < context->nr_keys; i++) {
+		const char *key = context->keys[i];
+		char numbered[16];
+
+		snprintf(numbered, sizeof(numbered), "attr_%u", i);
+		if (!key[0] || strlen(key) > USER_DATA_MAX_NAME)
+			key = numbered;
+		if (user_data_value__add_key(value, key))
+			return refuse(target, "out of memory");
+	}
+	return 0;
+}
+
+/*
+ * A record names its attributes by an index into a list that the process publishes
+ * some time after it has started, and may add to. Nothing announces either.
+ */
+static int add_keys(struct user_data_value *value, struct user_data_target *target)
 {
 	struct otel_context context = { };
 	int err = 0;
 
-	if (target->pid && otel_context__refresh(&context, target->pid) && context.schema[0] &&
-	    !otel_context__schema_is_known(&context))
-		err = user_data_target__fail(target, -EINVAL,
-					     "the thread context schema '%s' is not a known version%s",
-					     context.schema,
-					     strcmp(context.schema, "go_pprof_labels_v1") ? "" :
-					     "; use --user-data go");
+	if (target->mem >= 0 && otel_context__read(&context, target->pid, target->mem)) {
+		user_data_target__watch(target, context.stamp_addr, sizeof(u64), context.stamp);
+		err = copy_keys(value, target, &context);
+	} else {
+		target->watches.anything = true;
+	}
 
 	otel_context__exit(&context);
 	return err;
@@ -42,30 +66,30 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	struct user_data_symbol symbol;
 	int err;
 
-	err = check_schema(target) ?: user_data_target__find(target, "otel_thread_ctx_v1", &symbol);
+	err = user_data_target__find(target, "otel_thread_ctx_v1", &symbol);
 	if (err)
 		return err;
 
 	if (symbol.type != STT_TLS)
-		return user_data_target__fail(target, -EINVAL,
-					      "otel_thread_ctx_v1 is not thread-local in %s",
-					      symbol.module->path);
+		return refuse(target, "otel_thread_ctx_v1 is not thread-local in %s",
+			      symbol.module->path);
 
 	err = user_data_chain__to_symbol(&record.chain, target, &symbol);
 	if (err)
 		return err;
 
 	user_data_chain__load(&record.chain, 0);
-	return user_data_plan__add_preset(plan, target, &record, "otel", expr);
+	return user_data_plan__add_preset(plan, target, &record, expr);
 }
 
 #endif /* HAVE_LIBELF_SUPPORT */
 
 const struct user_data_runtime user_data_runtime__otel = {
 	.name		= "otel",
+	.value		= "otel",
+	.codec		= &otel_codec,
 #ifdef HAVE_LIBELF_SUPPORT
 	.add		= add,
+	.add_keys	= add_keys,
 #endif
-	.codec		= &otel_codec,
-	.watcher	= &otel_watcher,
 };

@@ -72,6 +72,7 @@ static void walk_attributes(const struct user_data_value *value, const struct us
 {
 	const u8 *start = raw->data + sizeof(struct otel_record), *end, *next;
 	const u8 *latest[USER_DATA_MAX_KEYS];
+	u32 nr_keys = user_data_value__nr_keys(value);
 	u16 size;
 
 	memcpy(&size, raw->data + offsetof(struct otel_record, attrs_size), sizeof(size));
@@ -96,9 +97,9 @@ static void walk_attributes(const struct user_data_value *value, const struct us
 			continue;
 
 		/* An index outside the table is to be ignored, if there is a table. */
-		if (pos[0] < value->nr_keys)
+		if (pos[0] < nr_keys)
 			item.name = value->keys[pos[0]];
-		else if (!value->nr_keys)
+		else if (!nr_keys)
 			scnprintf(numbered, sizeof(numbered), "attr_%u", pos[0]);
 		else
 			continue;

@@ -1,0 +1,466 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * PERF_SAMPLE_USER_DATA: which description is bound to which process.
+ *
+ * Events share a set, which is a hash table of bindings by mm or by inode. A
+ * sample looks only into the set of its own event, under RCU, so the bindings
+ * of other profilers cost it nothing. An mm also lists its bindings in all sets,
+ * for fork to copy them and for its last user to drop them.
+ */
+
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/hash.h>
+#include <linux/path.h>
+#include <linux/perf_event.h>
+#include <linux/perf_user_data.h>
+#include <linux/proc_fs.h>
+#include <linux/rculist.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "user_data.h"
+
+#define SET_BITS	12
+
+/* Protects the lists of all sets and mms, and the counts of sets and grants. */
+static DEFINE_SPINLOCK(bindings_lock);
+
+struct perf_user_data_set {
+	refcount_t		events;
+	unsigned int		nr_grants;
+	struct hlist_head	*buckets;
+};
+
+/**
+ * struct grant - the result of one ioctl, which forks share
+ * @desc: what to read
+ * @access: for an mm, the rights of the caller
+ * @exe: for a file, keeps its inode from being reused
+ * @mtime: when that was last written, for a file can be rewritten in place
+ * @size: how large it was
+ * @nr_bindings: how many refer to this
+ * @rcu: for samples that still do
+ */
+struct grant {
+	struct perf_user_data_desc	*desc;
+	enum perf_user_data_access	access;
+	struct path			exe;
+	struct timespec64		mtime;
+	loff_t				size;
+	unsigned int			nr_bindings;
+	struct rcu_head			rcu;
+};
+
+/**
+ * struct binding - gives a grant to an mm or an inode, in one set
+ * @in_set: in a bucket of @set
+ * @key: the mm or the inode
+ * @grant: what it gives
+ * @set: where it is
+ * @in_mm: in mm->perf_bindings; once it is unlinked, in a list to be freed
+ * @last: once it is unlinked, whether @grant is to be freed with it
+ * @rcu: for samples that have found it
+ */
+struct binding {
+	struct hlist_node		in_set;
+	const void			*key;
+	struct grant			*grant;
+	struct perf_user_data_set	*set;
+	struct hlist_node		in_mm;
+	bool				last;
+	struct rcu_head			rcu;
+};
+
+static struct hlist_head *bucket_of(struct perf_user_data_set *set, const void *key)
+{
+	return &set->buckets[hash_ptr(key, SET_BITS)];
+}
+
+static __always_inline struct binding *lookup(struct perf_user_data_set *set, const void *key)
+{
+	struct binding *binding;
+
+	hlist_for_each_entry_rcu(binding, bucket_of(set, key), in_set,
+				 lockdep_is_held(&bindings_lock)) {
+		if (binding->key == key)
+			return binding;
+	}
+
+	return NULL;
+}
+
+static bool is_unchanged(const struct grant *grant, const struct inode *inode)
+{
+	return inode_get_mtime_sec(inode) == grant->mtime.tv_sec &&
+	       inode_get_mtime_nsec(inode) == grant->mtime.tv_nsec &&
+	       i_size_read(inode) == grant->size;
+}
+
+/**
+ * perf_user_data_find - what is bound to the current task?
+ * @event: has a set, and a user context
+ * @access: set to the rights that go with the description
+ *
+ * Context: any, under rcu_read_lock().
+ *
+ * Return: the description, or %NULL.
+ */
+const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
+						      enum perf_user_data_access *access)
+{
+	struct mm_struct *mm = current->mm;
+	struct binding *binding;
+	struct inode *inode;
+	struct file *exe;
+
+	binding = lookup(event->user_data_set, mm);
+	if (binding) {
+		*access = binding->grant->access;
+		return binding->grant->desc;
+	}
+
+	exe = rcu_dereference(mm->exe_file);
+	if (!exe)
+		return NULL;
+
+	/* After PR_SET_MM_EXE_FILE, the old file can be reused within a grace period. */
+	inode = READ_ONCE(exe->f_inode);
+	binding = lookup(event->user_data_set, inode);
+	if (!binding)
+		return NULL;
+
+	/* Order the load of f_inode before the second one of exe_file. */
+	smp_rmb();
+	if (exe != rcu_access_pointer(mm->exe_file) || !is_unchanged(binding->grant, inode))
+		return NULL;
+
+	*access = binding->grant->desc->window ? event->user_data_access :
+						 event->user_data_exe_access;
+	return binding->grant->desc;
+}
+
+/* In front of @old, if it replaces that: a sample then finds one of the two. */
+static void link_binding(struct binding *binding, struct mm_struct *mm, struct binding *old)
+{
+	if (!binding->grant->nr_bindings++)
+		binding->set->nr_grants++;
+
+	if (old)
+		hlist_add_before_rcu(&binding->in_set, &old->in_set);
+	else
+		hlist_add_head_rcu(&binding->in_set, bucket_of(binding->set, binding->key));
+
+	if (mm)
+		hlist_add_head(&binding->in_mm, &mm->perf_bindings);
+}
+
+static void unlink_binding(struct binding *binding, struct hlist_head *unlinked)
+{
+	binding->last = !--binding->grant->nr_bindings;
+	if (binding->last)
+		binding->set->nr_grants--;
+
+	hlist_del_rcu(&binding->in_set);
+	hlist_del_init(&binding->in_mm);
+	hlist_add_head(&binding->in_mm, unlinked);
+}
+
+static void free_grant_rcu(struct rcu_head *rcu)
+{
+	struct grant *grant = container_of(rcu, struct grant, rcu);
+
+	kfree(grant->desc);
+	kfree(grant);
+}
+
+static void free_grant(struct grant *grant)
+{
+	path_put(&grant->exe);
+	call_rcu(&grant->rcu, free_grant_rcu);
+}
+
+static void free_bindings(struct hlist_head *unlinked)
+{
+	struct hlist_node *next;
+	struct binding *binding;
+
+	hlist_for_each_entry_safe(binding, next, unlinked, in_mm) {
+		if (binding->last)
+			free_grant(binding->grant);
+		kfree_rcu(binding, rcu);
+	}
+}
+
+static struct binding *alloc_binding(void)
+{
+	return kzalloc(sizeof(struct binding), GFP_KERNEL_ACCOUNT);
+}
+
+/* Copies are charged to the forking task, like the rest of its new mm. */
+int __perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
+{
+	struct binding *old, *new;
+	HLIST_HEAD(spares);
+	size_t nr = 0;
+
+	spin_lock(&bindings_lock);
+	for (size_t needed; nr < (needed = hlist_count_nodes(&oldmm->perf_bindings));) {
+		spin_unlock(&bindings_lock);
+		for (; nr < needed; nr++) {
+			new = alloc_binding();
+			if (!new) {
+				free_bindings(&spares);
+				return -ENOMEM;
+			}
+			hlist_add_head(&new->in_mm, &spares);
+		}
+		spin_lock(&bindings_lock);
+	}
+
+	hlist_for_each_entry(old, &oldmm->perf_bindings, in_mm) {
+		/* That set is being emptied, and may be past the new one's bucket. */
+		if (!refcount_read(&old->set->events))
+			continue;
+
+		new = hlist_entry(spares.first, struct binding, in_mm);
+		hlist_del(&new->in_mm);
+		new->key = mm;
+		new->grant = old->grant;
+		new->set = old->set;
+		link_binding(new, mm, NULL);
+	}
+	spin_unlock(&bindings_lock);
+
+	free_bindings(&spares);
+	return 0;
+}
+
+void __perf_user_data_mm_exit(struct mm_struct *mm)
+{
+	struct hlist_node *next;
+	struct binding *binding;
+	HLIST_HEAD(unlinked);
+
+	scoped_guard(spinlock, &bindings_lock) {
+		hlist_for_each_entry_safe(binding, next, &mm->perf_bindings, in_mm)
+			unlink_binding(binding, &unlinked);
+	}
+
+	free_bindings(&unlinked);
+}
+
+static struct perf_user_data_set *alloc_set(void)
+{
+	struct perf_user_data_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
+
+	if (!set)
+		return NULL;
+
+	set->buckets = kvcalloc(BIT(SET_BITS), sizeof(*set->buckets), GFP_KERNEL_ACCOUNT);
+	if (!set->buckets || perf_user_data_get_buffers()) {
+		kvfree(set->buckets);
+		kfree(set);
+		return NULL;
+	}
+
+	refcount_set(&set->events, 1);
+	return set;
+}
+
+/* Give a new @event the set of the event @fd, or for -1, one of its own. */
+int perf_user_data_join_set(struct perf_event *event, int fd)
+{
+	struct file *file;
+
+	if (fd < 0) {
+		event->user_data_set = alloc_set();
+		return event->user_data_set ? 0 : -ENOMEM;
+	}
+
+	file = perf_event_get(fd);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+
+	event->user_data_set = perf_user_data_get_set(perf_get_event(file)->user_data_set);
+	fput(file);
+	return event->user_data_set ? 0 : -EINVAL;
+}
+
+struct perf_user_data_set *perf_user_data_get_set(struct perf_user_data_set *set)
+{
+	if (set)
+		refcount_inc(&set->events);
+	return set;
+}
+
+void perf_user_data_put_set(struct perf_user_data_set *set)
+{
+	if (!set || !refcount_dec_and_test(&set->events))
+		return;
+
+	for (unsigned int i = 0; i < BIT(SET_BITS); i++) {
+		struct hlist_node *next;
+		struct binding *binding;
+		HLIST_HEAD(unlinked);
+
+		/* The first time round, this waits for a fork that saw the set alive. */
+		if (i && hlist_empty(&set->buckets[i]))
+			continue;
+
+		scoped_guard(spinlock, &bindings_lock) {
+			hlist_for_each_entry_safe(binding, next, &set->buckets[i], in_set)
+				unlink_binding(binding, &unlinked);
+		}
+
+		free_bindings(&unlinked);
+		cond_resched();
+	}
+
+	/* For samples of the last event, and for an exit that is unlinking its binding. */
+	synchronize_rcu();
+	perf_user_data_put_buffers();
+	kvfree(set->buckets);
+	kfree(set);
+}
+
+static struct grant *alloc_grant(const struct perf_user_data_bind *bind)
+{
+	struct perf_user_data_desc *desc __free(kfree) =
+		kzalloc(struct_size(desc, nodes, bind->nr_nodes), GFP_KERNEL_ACCOUNT);
+	struct grant *grant;
+	int err;
+
+	if (!desc)
+		return ERR_PTR(-ENOMEM);
+
+	desc->id = bind->id;
+	desc->nr_nodes = bind->nr_nodes;
+	if (copy_from_user(desc->nodes, u64_to_user_ptr(bind->nodes),
+			   flex_array_size(desc, nodes, desc->nr_nodes)))
+		return ERR_PTR(-EFAULT);
+
+	err = perf_user_data_check_desc(desc);
+	if (err)
+		return ERR_PTR(err);
+
+	grant = kzalloc(sizeof(*grant), GFP_KERNEL_ACCOUNT);
+	if (!grant)
+		return ERR_PTR(-ENOMEM);
+
+	grant->desc = no_free_ptr(desc);
+	return grant;
+}
+
+/* Bind @grant, or nothing, to @key, which is @mm or an inode. */
+static int replace(struct perf_user_data_set *set, const void *key, struct mm_struct *mm,
+		   struct grant *grant)
+{
+	struct binding *old, *new __free(kfree) = NULL;
+	HLIST_HEAD(unlinked);
+
+	if (grant) {
+		new = alloc_binding();
+		if (!new)
+			return -ENOMEM;
+
+		new->key = key;
+		new->grant = grant;
+		new->set = set;
+	}
+
+	scoped_guard(spinlock, &bindings_lock) {
+		old = lookup(set, key);
+		if (!old && !new)
+			return -ENOENT;
+
+		if (new && set->nr_grants >= PERF_USER_DATA_MAX_BINDINGS &&
+		    (!old || old->grant->nr_bindings > 1))
+			return -ENOSPC;
+
+		if (new)
+			link_binding(no_free_ptr(new), mm, old);
+		if (old)
+			unlink_binding(old, &unlinked);
+	}
+
+	free_bindings(&unlinked);
+	return 0;
+}
+
+static int bind_mm(struct perf_event *event, struct file *file, struct grant *grant)
+{
+	bool overrides_dumpable;
+	struct mm_struct *mm = proc_mem_access(file, &overrides_dumpable);
+	int err;
+
+	if (IS_ERR(mm))
+		return PTR_ERR(mm);
+
+	if (grant)
+		grant->access = overrides_dumpable ? PERF_USER_DATA_ALWAYS :
+						     PERF_USER_DATA_IF_DUMPABLE;
+
+	err = replace(event->user_data_set, mm, mm, grant);
+	mmput(mm);
+	return err;
+}
+
+static int bind_exe(struct perf_event *event, struct file *file, struct grant *grant)
+{
+	struct inode *inode = file_inode(file);
+
+	if (!S_ISREG(inode->i_mode))
+		return -EBADF;
+
+	if (grant) {
+		/* Each sample checks its own event. This only saves the caller a surprise. */
+		if (!grant->desc->window && event->user_data_exe_access == PERF_USER_DATA_NEVER)
+			return -EACCES;
+
+		grant->exe = file->f_path;
+		path_get(&grant->exe);
+		grant->mtime = inode_get_mtime(inode);
+		grant->size = i_size_read(inode);
+	}
+
+	return replace(event->user_data_set, inode, NULL, grant);
+}
+
+/* PERF_EVENT_IOC_BIND_USER_DATA */
+int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bind __user *arg)
+{
+	struct perf_user_data_bind bind;
+	struct grant *grant = NULL;
+	int err;
+
+	if (copy_from_user(&bind, arg, sizeof(bind)))
+		return -EFAULT;
+
+	if (!event->user_data_set || bind.__reserved || (!bind.id && bind.nr_nodes) ||
+	    (bind.target != PERF_USER_DATA_TARGET_MM && bind.target != PERF_USER_DATA_TARGET_EXE))
+		return -EINVAL;
+
+	if (bind.nr_nodes > PERF_USER_DATA_MAX_NODES)
+		return -EOVERFLOW;
+
+	CLASS(fd, target)(bind.fd);
+	if (fd_empty(target))
+		return -EBADF;
+
+	if (bind.id) {
+		grant = alloc_grant(&bind);
+		if (IS_ERR(grant))
+			return PTR_ERR(grant);
+	}
+
+	if (bind.target == PERF_USER_DATA_TARGET_MM)
+		err = bind_mm(event, fd_file(target), grant);
+	else
+		err = bind_exe(event, fd_file(target), grant);
+
+	if (err && grant)
+		free_grant(grant);
+	return err;
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * KUnit tests for the descriptions of PERF_SAMPLE_USER_DATA: what is accepted,
+ * and that the reader stays within what was worked out for it.
+ */
+
+#include <kunit/test.h>
+#include <linux/mman.h>
+#include <linux/perf_event.h>
+#include <linux/sizes.h>
+
+#include "user_data.h"
+
+#define TLS		.base = PERF_USER_DATA_BASE_TLS
+#define AT(addr)	.base = PERF_USER_DATA_BASE_ABS, .offset = (addr)
+#define BYTES(n)	.action = PERF_USER_DATA_COPY_BYTES, .max = (n)
+#define STRING(n)	.action = PERF_USER_DATA_COPY_STRING, .max = (n)
+#define LIST(n)		.action = PERF_USER_DATA_REPEAT_LIST, .max = (n)
+#define ARRAY(n)	.action = PERF_USER_DATA_REPEAT_ARRAY, .max = (n)
+
+#define MAX_TEST_NODES	4
+
+struct desc_case {
+	const char			*name;
+	/* Up to the first that is all zeros. */
+	struct perf_user_data_node	nodes[MAX_TEST_NODES];
+	int				err;
+	/* Of a valid one: */
+	u32				size;
+	bool				window;
+};
+
+static const struct desc_case desc_cases[] = {
+	{ "empty", { }, .window = true },
+	{ "one byte", { { TLS, BYTES(1) } }, .size = 8, .window = true },
+	{ "whole window", { { TLS, .offset = -4096, BYTES(8192) } }, .size = 8196, .window = true },
+	{ "above window", { { TLS, .offset = 4089, BYTES(8) } }, .size = 12 },
+	{ "load in window", { { TLS, .load = 8, BYTES(8) } }, .size = 12 },
+	{ "child of window", { { TLS }, { .parent = 1, BYTES(8) } }, .size = 12 },
+	{ "array in window", { { TLS, ARRAY(1) } }, .size = 4 },
+	{ "largest", { { AT(0), STRING(32764) } }, .size = 32768 },
+	{ "list", { { TLS, .load = 4, LIST(10) }, { .parent = 1, STRING(5) }, { TLS, BYTES(4) } },
+	  .size = 4 + 10 * 12 + 8 },
+	{ "most steps", { { TLS, ARRAY(511) }, { .parent = 1 }, { TLS } }, .size = 4 },
+	{ "count from outside",
+	  { { TLS, BYTES(2) }, { TLS, ARRAY(2), .count = 1 },
+	    { .parent = 2, BYTES(4), .count = 1 } }, .size = 8 + 4 + 2 * 8 },
+
+	{ "too large", { { AT(0), STRING(32765) } }, -EOVERFLOW },
+	{ "too large by repeats", { { TLS, ARRAY(64) }, { .parent = 1, BYTES(512) } }, -EOVERFLOW },
+	{ "too many steps", { { TLS, ARRAY(511) }, { .parent = 1 }, { TLS }, { TLS } },
+	  -EOVERFLOW },
+	{ "size wraps 32 bits", { { TLS, ARRAY(65535) }, { .parent = 1, BYTES(65535) } },
+	  -EOVERFLOW },
+
+	{ "no start", { { BYTES(1) } }, -EINVAL },
+	{ "two starts", { { TLS }, { TLS, .parent = 1 } }, -EINVAL },
+	{ "its own parent", { { .parent = 1 } }, -EINVAL },
+	{ "later parent", { { .parent = 2 }, { TLS } }, -EINVAL },
+	{ "bound as a base", { { .base = PERF_USER_DATA_BASE_BOUND } }, -EINVAL },
+	{ "reg with a parent", { { TLS }, { .parent = 1, .reg = 1 } }, -EINVAL },
+	{ "load of 2", { { TLS, .load = 2 } }, -EINVAL },
+	{ "shift without load", { { TLS, .shift = 1 } }, -EINVAL },
+	{ "clear of 64", { { TLS, .load = 8, .clear = 64 } }, -EINVAL },
+	{ "shift of 64", { { TLS, .load = 8, .shift = 64 } }, -EINVAL },
+	{ "unknown action", { { TLS, .action = 5, .max = 1 } }, -EINVAL },
+	{ "pass with max", { { TLS, .max = 1 } }, -EINVAL },
+	{ "copy of nothing", { { TLS, BYTES(0) } }, -EINVAL },
+	{ "copy with step", { { TLS, BYTES(1), .step = 1 } }, -EINVAL },
+	{ "reserved", { { TLS, .__reserved = 1 } }, -EINVAL },
+	{ "list without load", { { TLS, LIST(1) } }, -EINVAL },
+	{ "list with count", { { TLS, BYTES(1) }, { TLS, .load = 8, LIST(1), .count = 1 } },
+	  -EINVAL },
+	{ "its own count", { { TLS, BYTES(1), .count = 1 } }, -EINVAL },
+	{ "count of 3 bytes", { { TLS, BYTES(3) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
+	{ "count is a string", { { TLS, STRING(4) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
+	{ "nested repeat", { { TLS, ARRAY(2) }, { .parent = 1 }, { .parent = 2, ARRAY(2) } },
+	  -EINVAL },
+	{ "gap in subtree", { { TLS, ARRAY(2) }, { TLS }, { .parent = 1 } }, -EINVAL },
+	{ "count from inside",
+	  { { TLS, ARRAY(2) }, { .parent = 1, BYTES(1) }, { TLS, BYTES(1), .count = 2 } },
+	  -EINVAL },
+};
+
+KUNIT_ARRAY_PARAM_DESC(desc, desc_cases, name);
+
+static struct perf_user_data_desc *make_desc(struct kunit *test,
+					     const struct perf_user_data_node *nodes)
+{
+	struct perf_user_data_desc *desc;
+	unsigned int nr = 0;
+
+	while (nr < MAX_TEST_NODES && !mem_is_zero(&nodes[nr], sizeof(*nodes)))
+		nr++;
+
+	desc = kunit_kzalloc(test, struct_size(desc, nodes, nr), GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, desc);
+	desc->nr_nodes = nr;
+	memcpy(desc->nodes, nodes, nr * sizeof(*nodes));
+	return desc;
+}
+
+static void test_check(struct kunit *test)
+{
+	const struct desc_case *c = test->param_value;
+	struct perf_user_data_desc *desc = make_desc(test, c->nodes);
+
+	KUNIT_ASSERT_EQ(test, perf_user_data_check_desc(desc), c->err);
+	if (c->err)
+		return;
+
+	KUNIT_EXPECT_EQ(test, desc->size, c->size);
+	KUNIT_EXPECT_EQ(test, desc->window, c->window);
+}
+
+/* One present page, low enough for 32-bit pointers. Both architectures are little-endian. */
+#define MEM		((unsigned long)SZ_256M)
+#define STALE		0xa5
+
+struct read_case {
+	const char			*name;
+	struct perf_user_data_node	nodes[MAX_TEST_NODES];
+	u32				memory[4];
+	u32				items[8];
+	bool				addr32;
+};
+
+#define ITEM(node, status, size)	((node) | PERF_USER_DATA_##status << 8 | (size) << 16)
+
+static const struct read_case read_cases[] = {
+	{ "padding hides what follows a NUL", { { AT(MEM), STRING(8) } },
+	  { 0x77770061, 0x77777777 }, { ITEM(1, OK, 1), 0x61 } },
+	{ "counted", { { AT(MEM), BYTES(1) }, { AT(MEM + 4), BYTES(8), .count = 1 } },
+	  { 0x7702, 0x44332211 }, { ITEM(1, OK, 1), 2, ITEM(2, OK, 2), 0x2211 } },
+	{ "largest count", { { AT(MEM), BYTES(8) }, { AT(MEM + 8), BYTES(4), .count = 1 } },
+	  { ~0, ~0, 7 }, { ITEM(1, OK, 8), ~0, ~0, ITEM(2, OK, 4), 7 } },
+	{ "compressed",
+	  { { AT(MEM) }, { .parent = 1, .load = 4, .clear = 1, .shift = 2, BYTES(4) } },
+	  { (MEM + 8) / 4 + 1, ~0, 42 }, { ITEM(2, OK, 4), 42 } },
+	{ "circular",
+	  { { AT(MEM) }, { .parent = 1, .load = 4, LIST(2) },
+	    { .parent = 2, .offset = 4, BYTES(4) } },
+	  { MEM, 9 }, { ITEM(3, OK, 4), 9, ITEM(3, OK, 4), 9, ITEM(2, CUT, 0) } },
+	{ "array runs off its page",
+	  { { AT(MEM), ARRAY(2), .step = -4 }, { .parent = 1, BYTES(4) } },
+	  { 5 }, { ITEM(2, OK, 4), 5, ITEM(2, FAULT, 0), ITEM(1, OK, 0) } },
+	{ "kernel pointer", { { AT(MEM) }, { .parent = 1, .load = 8, BYTES(4) } },
+	  { 0, 0xffff8000 }, { ITEM(2, FAULT, 0) } },
+	{ "64 bits do not wrap", { { AT(MEM + SZ_4G), BYTES(4) } }, { 5 }, { ITEM(1, FAULT, 0) } },
+	{ "32 bits wrap", { { AT(MEM + SZ_4G), BYTES(4) } }, { 5 }, { ITEM(1, OK, 4), 5 }, true },
+};
+
+KUNIT_ARRAY_PARAM_DESC(read, read_cases, name);
+
+static void test_read(struct kunit *test)
+{
+	const struct read_case *c = test->param_value;
+	struct perf_user_data_desc *desc = make_desc(test, c->nodes);
+	unsigned int size = sizeof(c->items);
+	u32 items[32];
+
+	KUNIT_ASSERT_EQ(test, perf_user_data_check_desc(desc), 0);
+	KUNIT_ASSERT_EQ(test, MEM, kunit_vm_mmap(test, NULL, MEM, PAGE_SIZE, PROT_READ | PROT_WRITE,
+						 MAP_ANONYMOUS | MAP_PRIVATE | MAP_FIXED, 0));
+	KUNIT_ASSERT_EQ(test, copy_to_user((void __user *)MEM, c->memory, sizeof(c->memory)), 0);
+
+	while (!c->items[size / sizeof(u32) - 1])
+		size -= sizeof(u32);
+
+	memset(items, STALE, sizeof(items));
+	KUNIT_ASSERT_EQ(test, perf_user_data_read_tree(desc, NULL, c->addr32, items), size);
+	KUNIT_EXPECT_MEMEQ(test, items, c->items, size);
+	KUNIT_EXPECT_NULL(test, memchr_inv((void *)items + desc->size, STALE,
+					   sizeof(items) - desc->size));
+}
+
+static struct kunit_case desc_tests[] = {
+	KUNIT_CASE_PARAM(test_check, desc_gen_params),
+	KUNIT_CASE_PARAM(test_read, read_gen_params),
+	{ }
+};
+
+static struct kunit_suite desc_suite = {
+	.name		= "perf_user_data_desc",
+	.test_cases	= desc_tests,
+};
+
+kunit_test_suite(desc_suite);

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include "bind.h"
+#include "util.h"
+
+int bind_fd(int event, int target, int fd, __u32 id, const struct tree *tree)
+{
+	struct perf_user_data_bind bind = {
+		.target		= target,
+		.fd		= fd,
+		.id		= id,
+		.nr_nodes	= tree ? tree->nr : 0,
+		.nodes		= tree ? (unsigned long)tree->node : 0,
+	};
+
+	return ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind) ? errno : 0;
+}
+
+static int bind_and_close(int event, int target, int fd, __u32 id, const struct tree *tree)
+{
+	int err = fd < 0 ? errno : bind_fd(event, target, fd, id, tree);
+
+	close(fd);
+	return err;
+}
+
+int open_mem(pid_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/mem", pid ?: getpid());
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+int bind_pid(int event, pid_t pid, __u32 id, const struct tree *tree)
+{
+	return bind_and_close(event, PERF_USER_DATA_TARGET_MM, open_mem(pid), id, tree);
+}
+
+int bind_path(int event, const char *path, __u32 id, const struct tree *tree)
+{
+	return bind_and_close(event, PERF_USER_DATA_TARGET_EXE, open(path, O_RDONLY), id, tree);
+}
+
+unsigned int tree_last(const struct tree *tree, unsigned int nr)
+{
+	unsigned int last = nr;
+
+	while (last < tree->nr && tree->node[last].parent >= nr)
+		last++;
+	return last;
+}
+
+struct cursor {
+	const char	*at, *end;
+	struct items	*items;
+};
+
+static unsigned int next_node(const struct cursor *c)
+{
+	check(c->at < c->end);
+	return ((const struct perf_user_data_item *)c->at)->node;
+}
+
+static const struct perf_user_data_item *take_item(struct cursor *c, unsigned int nr)
+{
+	const struct perf_user_data_item *item = (const void *)c->at;
+	size_t padded;
+
+	check(next_node(c) == nr && c->items->nr < PERF_USER_DATA_MAX_STEPS);
+	padded = (item->size + 3) & ~3;
+	c->at += sizeof(*item) + padded;
+	check(c->at <= c->end);
+	for (size_t i = item->size; i < padded; i++)
+		check(!item->data[i]);
+
+	c->items->item[c->items->nr++] = item;
+	return item;
+}
+
+static void take_copy(struct cursor *c, const struct tree *tree, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &tree->node[nr - 1];
+	const struct perf_user_data_item *item;
+
+	if (node->action == PERF_USER_DATA_PASS)
+		return;
+
+	item = take_item(c, nr);
+	check(item->size <= node->max);
+	check(item->status <= PERF_USER_DATA_FAULT && item->status != PERF_USER_DATA_DENIED);
+
+	if (node->action == PERF_USER_DATA_COPY_STRING)
+		check(!memchr(item->data, 0, item->size));
+	else if (item->status == PERF_USER_DATA_OK && !node->count)
+		check(item->size == node->max);
+
+	if (item->status != PERF_USER_DATA_OK)
+		check(item->status == PERF_USER_DATA_FAULT ? item->size < node->max : !item->size);
+}
+
+static void take_repeat(struct cursor *c, const struct tree *tree, unsigned int nr)
+{
+	const struct perf_user_data_item *item;
+	unsigned int rounds, before;
+
+	for (rounds = 0; next_node(c) != nr; rounds++) {
+		before = c->items->nr;
+		for (unsigned int child = nr + 1; child <= tree_last(tree, nr); child++)
+			take_copy(c, tree, child);
+		check(c->items->nr > before && rounds < tree->node[nr - 1].max);
+	}
+
+	item = take_item(c, nr);
+	check(!item->size && item->status <= PERF_USER_DATA_CUT);
+	if (rounds && item->status == PERF_USER_DATA_CUT)
+		check(rounds == tree->node[nr - 1].max);
+}
+
+void take_items(const struct sample *s, const struct tree *tree, struct items *items)
+{
+	struct cursor c = { s->bound.items, s->bound.items + s->bound.head.size, items };
+
+	items->nr = 0;
+	for (unsigned int nr = 1; nr <= tree->nr; nr++) {
+		if (tree->node[nr - 1].action < PERF_USER_DATA_REPEAT_LIST) {
+			take_copy(&c, tree, nr);
+		} else {
+			take_repeat(&c, tree, nr);
+			nr = tree_last(tree, nr);
+		}
+	}
+	check(c.at == c.end);
+}
+
+const char *items_text(const struct sample *s, const struct tree *tree)
+{
+	static const char * const statuses[] = { "ok", "no-user", "", "null", "fault", "cut" };
+	static char text[4 * PERF_USER_DATA_MAX_ITEMS_SIZE];
+	struct items items;
+	char *at = text;
+
+	*at = '\0';
+	take_items(s, tree, &items);
+
+	for (unsigned int i = 0; i < items.nr; i++) {
+		const struct perf_user_data_item *item = items.item[i];
+
+		at += sprintf(at, "%s%u%s", i ? " " : "", item->node, item->size ? "=" : "");
+		for (unsigned int b = 0; b < item->size; b++)
+			at += sprintf(at, isalnum(item->data[b]) ? "%c" : "%02x", item->data[b]);
+		if (item->status || !item->size)
+			at += sprintf(at, ":%s", statuses[item->status]);
+	}
+	return text;
+}

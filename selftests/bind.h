@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Binding descriptions, and decoding what they give. */
+#ifndef _PERF_EVENTS_BIND_H
+#define _PERF_EVENTS_BIND_H
+
+#include "ring.h"
+
+struct tree {
+	unsigned int			nr;
+	/* One too many, to be refused. */
+	struct perf_user_data_node	node[PERF_USER_DATA_MAX_NODES + 1];
+};
+
+#define TREE(...) {									\
+	sizeof((struct perf_user_data_node[]){ __VA_ARGS__ }) /				\
+		sizeof(struct perf_user_data_node),					\
+	{ __VA_ARGS__ }									\
+}
+
+/* Initializers for a node. */
+#define FROM(name)	.base = PERF_USER_DATA_BASE_##name
+#define AT(addr)	FROM(ABS), .offset = (long)(addr)
+#define BYTES(n)	.action = PERF_USER_DATA_COPY_BYTES, .max = (n)
+#define STRING(n)	.action = PERF_USER_DATA_COPY_STRING, .max = (n)
+#define LIST(n)		.action = PERF_USER_DATA_REPEAT_LIST, .max = (n)
+#define ARRAY(n)	.action = PERF_USER_DATA_REPEAT_ARRAY, .max = (n)
+
+/* The field that asks for the set of the event @fd, or for a NEW_SET. */
+#define BOUND(fd)	FIELD(BOUND, 0, .offset = (fd))
+#define NEW_SET		(-1)
+
+/* Each returns 0 or an errno. Without a @tree, it removes the binding. */
+int bind_fd(int event, int target, int fd, __u32 id, const struct tree *tree);
+int bind_pid(int event, pid_t pid, __u32 id, const struct tree *tree);
+int bind_path(int event, const char *path, __u32 id, const struct tree *tree);
+
+int open_mem(pid_t pid);
+
+struct items {
+	unsigned int				nr;
+	const struct perf_user_data_item	*item[PERF_USER_DATA_MAX_STEPS];
+};
+
+/* Split a sample's items, and end the test unless @tree can give just those. */
+void take_items(const struct sample *s, const struct tree *tree, struct items *items);
+/* For instance "2=abc 3:null 4:ok", with any byte that is not a letter or a digit in hex. */
+const char *items_text(const struct sample *s, const struct tree *tree);
+
+/* The last node in the subtree of the list or array @nr. */
+unsigned int tree_last(const struct tree *tree, unsigned int nr);
+
+#endif /* _PERF_EVENTS_BIND_H */

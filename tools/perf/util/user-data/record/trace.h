@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_RECORD_TRACE_H
+#define __PERF_USER_DATA_RECORD_TRACE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct user_data_trace;
+struct user_data_watch;
+
+/**
+ * enum user_data_reach - how far to follow a workload
+ * @USER_DATA_REACH_ITSELF: not into its children
+ * @USER_DATA_REACH_FAMILY: into those, for a while
+ * @USER_DATA_REACH_PROGRAM: into those, for as long as it takes to find a program
+ */
+enum user_data_reach {
+	USER_DATA_REACH_ITSELF,
+	USER_DATA_REACH_FAMILY,
+	USER_DATA_REACH_PROGRAM,
+};
+
+/*
+ * Have @watch bind the processes of @workload, which has not been let go yet, before
+ * they get to main(). NULL if it cannot be traced; @watch then gets there a little later.
+ */
+struct user_data_trace *user_data_trace__start(struct user_data_watch *watch, pid_t workload,
+					       enum user_data_reach reach);
+/* @trace may be NULL. */
+void user_data_trace__stop(struct user_data_trace *trace);
+
+#endif /* __PERF_USER_DATA_RECORD_TRACE_H */

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_RECORD_WISH_H
+#define __PERF_USER_DATA_RECORD_WISH_H
+
+#include "user-data/plan/expr.h"
+
+struct user_data_plan;
+struct user_data_runtime;
+struct user_data_target;
+
+/**
+ * struct user_data_wish - an expression that has to be worked out in each program
+ * @expr: the expression
+ * @runtime: if it is a preset
+ * @value: the index of its value in the description
+ * @label: that of its label, if @runtime has one
+ * @optional: it comes from "auto"
+ * @in_attr: it names no symbol, and only the keys of its record are wanted
+ * @found: some program has it, if perhaps not yet
+ * @granted: some program has given it
+ * @vetoed: each process that was asked about it has refused, and one was
+ * @hope: some program that lacks it may yet load or start what has it
+ * @confirmed: some process has given it, and not only a file
+ * @failure: the most telling &enum user_data_failure so far, or 0
+ * @error: what goes with that
+ */
+struct user_data_wish {
+	const struct user_data_expr	*expr;
+	const struct user_data_runtime	*runtime;
+	u8				value, label;
+	bool				optional, in_attr;
+	bool				found, granted, vetoed, hope;
+	bool				confirmed;
+	int				failure;
+	struct user_data_error		error;
+};
+
+/**
+ * struct user_data_wishes - all that is asked for
+ * @desc: has a value for each expression, in their order, and then the labels
+ * @nr: entries in @all, which masks of wishes have a bit for each of
+ * @all: in the same order
+ * @presets: what "auto" stands for
+ * @nr_presets: entries in that
+ */
+struct user_data_wishes {
+	struct user_data_desc	*desc;
+	unsigned int		nr;
+	struct user_data_wish	all[USER_DATA_MAX_VALUES];
+	struct user_data_expr	*presets;
+	unsigned int		nr_presets;
+};
+
+/*
+ * Name the values of @exprs. @attr_exprs gets, by value, those that name no
+ * symbol; the caller has to place them. Explains a failure.
+ */
+int user_data_wishes__init(struct user_data_wishes *wishes, const struct user_data_expr *exprs,
+			   unsigned int nr, bool (*is_reserved)(const char *name),
+			   const struct user_data_expr *attr_exprs[USER_DATA_MAX_VALUES]);
+void user_data_wishes__exit(struct user_data_wishes *wishes);
+
+/* Add @wish to @plan. On failure, its values are absent and it has left no node. */
+int user_data_wish__plan(struct user_data_wish *wish, const struct user_data_desc *desc,
+			 struct user_data_plan *plan, struct user_data_target *target);
+void user_data_wish__note_failure(struct user_data_wish *wish, int failure,
+				  const struct user_data_error *error);
+
+#endif /* __PERF_USER_DATA_RECORD_WISH_H */
