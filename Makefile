@@ -19,7 +19,7 @@ TARGETS += lint lint-series lint-configs patches
 .PHONY: help $(TARGETS)
 
 help:
-	@echo 'make demo                  profile a server by request ID on the patched kernel'
+	@echo 'make demo                  profile a server by request ID, and a machine by each runtime'
 	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf perf-host'
 	@echo 'make apply KERNEL_SRC=DIR  apply the series to your kernel tree'
 	@echo 'make deb [CONFIG=FILE]     package the kernel, and a complete perf'
