@@ -27,6 +27,10 @@ fi
 
 [[ -z $cross ]] || exit 0
 
+printf '\nFollowing the processes of a machine, in guest time:\n'
+guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_machine.py" "$out/perf-programs" "$out/gofmt")"
+
 printf '\nSamples of real programs, by the CPU clock:\n'
 guest --name bench --timeout 1800 -- "$(printf '%q ' "$top/scripts/bench-programs.sh" "$out/gofmt")"
 
