@@ -85,7 +85,8 @@ def scale() -> None:
         with idle_processes(processes, programs):
             with recording('-F1') as plain:
                 pass
-            for name, options in ('variable', variable_of(programs)), ('auto', ['--user-data=auto']):
+            requests = {'variable': variable_of(programs), 'auto': ['--user-data=auto']}
+            for name, options in requests.items():
                 with recording('-F1', *options) as cost:
                     pass
                 with recording('-F1', '-vv', *options) as verbose:
