@@ -426,7 +426,7 @@ static __always_inline int locate(struct walk *w, const struct perf_user_data_no
 /* How many bytes or elements there are. The sample has the very integer that is used. */
 static int read_count(struct walk *w, const struct perf_user_data_node *node, unsigned long *count)
 {
-	const struct perf_user_data_item *item;
+	struct perf_user_data_item *item;
 
 	*count = node->max;
 	if (!node->count)
@@ -437,11 +437,11 @@ static int read_count(struct walk *w, const struct perf_user_data_node *node, un
 		return item->status;
 
 	if (item->size == sizeof(u64))
-		*count = get_unaligned((const u64 *)item->data);
+		*count = get_unaligned((u64 *)item->data);
 	else if (item->size == sizeof(u32))
-		*count = *(const u32 *)item->data;
+		*count = *(u32 *)item->data;
 	else if (item->size == sizeof(u16))
-		*count = *(const u16 *)item->data;
+		*count = *(u16 *)item->data;
 	else
 		*count = item->data[0];
 
