@@ -136,7 +136,8 @@ TEST(kernel_and_idle_threads)
 		pin_to_cpu(1);
 		usleep(1000);
 
-		while (ring_next(&ring, &s)) {
+		/* On a debug kernel, the ring can fill as fast as this empties it. */
+		while ((!kthread || !idle) && ring_next(&ring, &s)) {
 			if (!s.tid)
 				idle = true;
 			else if (proc_stat(s.tid, 9) & PF_KTHREAD)
