@@ -6,7 +6,7 @@ source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 
 x86=(kernel/events/ kernel/trace/trace_event_perf.o arch/x86/events/ arch/x86/kernel/perf_regs.o
-	arch/x86/kernel/nmi.o fs/exec.o kernel/ptrace.o)
+	arch/x86/kernel/nmi.o fs/exec.o fs/proc/base.o kernel/fork.o kernel/ptrace.o)
 
 # variant TITLE 'MAKE OPTIONS' 'scripts/config OPTIONS' EXPECTED_CONFIG TARGETS...
 variant() {

@@ -156,6 +156,6 @@ same "-p with a process that perf may not read" "$(pairs lib 1) 1" \
 start_perf --user-data auto -a
 stop_perf
 same "lines for programs, and not for kernel threads" "1 0" \
-	"$(grep -c '^--user-data: bash: ' "$tmp/err") $(grep -c ': kthreadd: ' "$tmp/err")"
+	"$(grep -c '^--user-data: actor-fixed: ' "$tmp/err") $(grep -c ': kthreadd: ' "$tmp/err")"
 
 finish
