@@ -48,6 +48,14 @@ for how in open isolate; do
 	step a
 	stop_perf
 	same "$how during the recording" "$(pairs lib "$unbound" 2)" "$(marks)"
+
+	# perf looks when the library has been mapped, and is not yet in the linker's list.
+	begin a "$progs/actor" slow wait $how "$progs/libactor.so" wait put 2 wait
+	start_perf "${lib[@]}" -p "$pid"
+	binding lib_tls step a
+	step a
+	stop_perf
+	same "$how, slowly" "$(pairs lib 2)" "$(marks)"
 done
 
 # perf is stopped, so nothing but the samples themselves can show what has happened.

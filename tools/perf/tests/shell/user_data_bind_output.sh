@@ -29,6 +29,17 @@ step a
 stop_perf
 same "--overwrite" "$(pairs lib 42)" "$(marks)"
 
+# The processes are described at the end, when the first has gone.
+begin a "$progs/actor" wait
+first=$pid
+begin b "$progs/actor-linked" wait put 1 wait
+start_perf "${own[@]}" --overwrite -p "$first,$pid"
+kill "$first"
+wait "$first"
+step b
+stop_perf
+same "--overwrite after an exit" actor-linked "$(perf script -i "$data" -F comm | xargs -n1 | sort -u)"
+
 begin a "$progs/actor-linked" wait put 1 wait
 start_perf "${own[@]}" --synth=no -p "$pid"
 step a
@@ -77,8 +88,9 @@ same "--header" $'actor-linked\nactor-fixed' \
 
 # The library comes after perf top has started.
 begin a "$progs/actor" wait open "$progs/libactor.so" wait repeat 9
+mkfifo "$tmp/keys"
 perf top --stdio -d 1 -e page-faults:u -c 1 -p "$pid" --user-data lib_global --sort lib_global \
-	>"$tmp/top" 2>&1 </dev/null &
+	>"$tmp/top" 2>&1 <>"$tmp/keys" &
 background+=($!)
 await "$tmp/top" PerfTop
 step a

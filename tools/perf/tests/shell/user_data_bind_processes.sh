@@ -153,6 +153,7 @@ chown root "$data"
 same "-p with a process that perf may not read" "$(pairs lib 1) 1" \
 	"$(marks) $(grep -c '^--user-data: actor-fixed: no permission' "$tmp/err")"
 
+begin b "$progs/actor-fixed" wait
 start_perf --user-data auto -a
 stop_perf
 same "lines for programs, and not for kernel threads" "1 0" \

@@ -12,6 +12,7 @@
  *	reuse		map other memory where its global was
  *	map PATH	map a file as data
  *	fork		go on in a child, and wait for that
+ *	slow		the same, and hold up each of its system calls
  *	thread		go on in a thread, and end the main one
  *	remap		move the code to anonymous memory
  *	flood		map and rename so often that side-band records are lost
@@ -29,6 +30,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "mark.h"
@@ -90,6 +92,21 @@ static void map(const char *path, int prot, int keep)
 	need(at != MAP_FAILED && !close(fd) && (keep || !munmap(at, 1)));
 }
 
+static void slow(void)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		need(!ptrace(PTRACE_TRACEME, 0, NULL, NULL) && !raise(SIGSTOP));
+		return;
+	}
+
+	while (wait(NULL) > 0 && !usleep(100000))
+		ptrace(PTRACE_SYSCALL, child, NULL, NULL);
+	exit(0);
+}
+
 static void load(void *handle)
 {
 	lib = handle;
@@ -137,6 +154,8 @@ static void *act(void *arg)
 			if (fork())
 				exit(wait(NULL) < 0);
 			prctl(PR_SET_PDEATHSIG, SIGKILL);
+		} else if (!strcmp(word, "slow")) {
+			slow();
 		} else if (!strcmp(word, "thread")) {
 			need(!pthread_create(&thread, NULL, act, args + 1));
 			pthread_exit(NULL);

@@ -235,8 +235,9 @@ static int find_musl_list(struct user_data_target *target, const struct user_dat
 	return *map ? 0 : still_linking(target);
 }
 
+/* Sets *@end to the address of the NULL that ends the list, unless that is empty. */
 static int add_namespace(struct user_data_target *target, const struct user_data_mappings *maps,
-			 u64 map, u64 linker_bias, bool isolated)
+			 u64 map, u64 linker_bias, bool isolated, u64 *end)
 {
 	bool musl = user_data_target__uses_musl(target), late = isolated;
 	u64 words[LINK_MAP_WORDS];
@@ -249,6 +250,7 @@ static int add_namespace(struct user_data_target *target, const struct user_data
 		if (err)
 			break;
 
+		*end = map + LINK_MAP_NEXT * target->word;
 		if (!i && !isolated && !target->linker) {
 			target->modules[0]->link_map = map;
 			continue;
@@ -271,23 +273,58 @@ static int add_namespace(struct user_data_target *target, const struct user_data
 	return err;
 }
 
+static bool is_listed(const struct user_data_target *target,
+		      const struct user_data_mapping *mapping)
+{
+	for (unsigned int i = 0; i < target->nr_modules; i++) {
+		const struct user_data_module *module = target->modules[i];
+
+		for (size_t s = 0; module->file && s < module->file->nr_segments; s++) {
+			const GElf_Phdr *load = &module->file->segments[s];
+			u64 start = module->bias + load->p_vaddr;
+
+			if (load->p_type == PT_LOAD && start < mapping->end &&
+			    mapping->start < start + load->p_memsz)
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool has_unlisted_code(const struct user_data_target *target,
+			      const struct user_data_mappings *maps)
+{
+	for (size_t i = 0; i < maps->nr; i++) {
+		if (maps->all[i].is_code && maps->all[i].ino && !is_listed(target, &maps->all[i]))
+			return true;
+	}
+	return false;
+}
+
 static int add_all(struct user_data_target *target, const struct user_data_mappings *maps,
 		   u64 linker_bias)
 {
-	u64 r_debug = target->r_debug, map;
-	int err = 0;
+	u64 r_debug = target->r_debug, map, ends[MAX_NAMESPACES];
+	int err = 0, i;
 
-	for (int i = 0; !err && r_debug && i < MAX_NAMESPACES; i++) {
+	for (i = 0; !err && r_debug && i < MAX_NAMESPACES; i++) {
+		ends[i] = r_debug + R_DEBUG_MAP * target->word;
 		err = read_namespace(target, &r_debug, &map);
 		if (!err && !i && !map)
 			err = user_data_target__uses_musl(target) && !target->linker ?
 				      find_musl_list(target, maps, linker_bias, &map) :
 				      still_linking(target);
-		err = err ?: add_namespace(target, maps, map, linker_bias, i);
+		err = err ?: add_namespace(target, maps, map, linker_bias, i, &ends[i]);
 	}
 
 	if (!err && !target->modules[0]->file)
 		return refuse(target, "cannot open %s", user_data_target__path(target));
+
+	/* dlopen() maps a library before it owns up to it, and no record tells of the rest. */
+	if (!err && has_unlisted_code(target, maps)) {
+		while (i--)
+			user_data_target__watch(target, ends[i], target->word, 0);
+	}
 	return err;
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/mman.h>
 #include <api/io.h>
 
 #include "util/synthetic-events.h"
@@ -43,7 +44,7 @@ int user_data_mappings__read(struct user_data_mappings *mappings, pid_t pid)
 		if (read_proc_maps_line(&io, &start, &end, &prot, &flags, &offset, &maj, &min,
 					&inode, sizeof(name), name))
 			err = add_mapping(mappings, &(struct user_data_mapping) {
-				start, end, maj, min, inode, name });
+				start, end, maj, min, inode, prot & PROT_EXEC, name });
 	}
 
 	close(fd);

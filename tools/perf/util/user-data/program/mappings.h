@@ -2,6 +2,7 @@
 #ifndef __PERF_USER_DATA_PROGRAM_MAPPINGS_H
 #define __PERF_USER_DATA_PROGRAM_MAPPINGS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 #include <linux/types.h>
@@ -10,6 +11,7 @@ struct user_data_mapping {
 	u64	start, end;
 	u32	maj, min;
 	u64	ino;
+	bool	is_code;
 	char	*name;
 };
 
