@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # bench-programs.sh GOFMT: on a patched kernel, how many samples of real programs
-# have no value, and how large the samples are.
+# have no value, and how large the samples are on average.
 set -euo pipefail
 
 gofmt=$1
@@ -13,11 +13,11 @@ row() {
 	local size
 
 	perf record -q -o data -e cpu-clock -F 499 --no-buildid --no-bpf-event --user-data "$@" >/dev/null
-	size=$(perf report -i data -D 2>/dev/null | sed -n 's/.*\[\(0x[0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1/p' | tail -n1)
+	size=$(perf report -i data -D 2>/dev/null | sed -n 's/.*\[\(0x[0-9a-f]*\)\]: PERF_RECORD_SAMPLE.*/\1/p' | paste -sd+)
 	perf script -i data -F udata | awk -v name="${title:-$1}" -v size=$((size)) '
 		{ missing[substr($1, index($1, "=") + 1)]++ }
 		END {
-			printf "%-10s %8d %8d %7.2f%% %7.2f%%\n", name, NR, size,
+			printf "%-10s %8d %8d %7.2f%% %7.2f%%\n", name, NR, size / NR,
 				100 * missing["[fault]"] / NR, 100 * missing["[null]"] / NR
 		}'
 }

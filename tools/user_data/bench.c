@@ -11,6 +11,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdio.h>
@@ -32,6 +33,8 @@
 
 enum kind {
 	COUNT, PLAIN, STACK, BYTES, STRING, BROKEN_NULL, BROKEN_FAULT,
+	/* With a set of bindings. */
+	BOUND, UNBOUND,
 	/* On an event without a sample_type: the program needs none. */
 	BPF,
 	/* See peer_open(). */
@@ -65,6 +68,8 @@ static const struct row rows[] = {
 	{ "string-32-of-256", STRING, 256, 1 },
 	{ "null", BROKEN_NULL, 32, 1 },
 	{ "fault", BROKEN_FAULT, 32, 1 },
+	SIZES("bound-", "-loads-1", .kind = BOUND, .loads = 1),
+	{ "unbound", UNBOUND },
 };
 
 static __thread char inline_bytes[MAX_BYTES];
@@ -100,6 +105,33 @@ static const char *plant(const struct row *row)
 	return bytes;
 }
 
+static void bind_pointer(const struct row *row, int event)
+{
+	struct perf_user_data_node nodes[] = {
+		{
+			.base	= PERF_USER_DATA_BASE_TLS,
+			.offset	= (void *)&pointer - __builtin_thread_pointer(),
+		},
+		{
+			.parent	= 1,
+			.load	= sizeof(pointer),
+			.action	= PERF_USER_DATA_COPY_BYTES,
+			.max	= row->size,
+		},
+	};
+	struct perf_user_data_bind bind = {
+		.target		= PERF_USER_DATA_TARGET_MM,
+		.fd		= open("/proc/self/mem", O_RDONLY),
+		.id		= 1,
+		.nr_nodes	= sizeof(nodes) / sizeof(*nodes),
+		.nodes		= (unsigned long)nodes,
+	};
+
+	if (ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind))
+		err(1, "%s: cannot bind", row->name);
+	close(bind.fd);
+}
+
 static int open_event(const struct row *row)
 {
 	struct perf_event_attr attr = {
@@ -118,6 +150,10 @@ static int open_event(const struct row *row)
 	if (row->kind == STACK) {
 		attr.sample_type |= PERF_SAMPLE_STACK_USER;
 		attr.sample_stack_user = row->size;
+	} else if (row->kind == BOUND || row->kind == UNBOUND) {
+		attr.sample_type |= PERF_SAMPLE_USER_DATA;
+		attr.sample_user_data[0].base = PERF_USER_DATA_BASE_BOUND;
+		attr.sample_user_data[0].offset = -1;
 	} else if (row->kind >= BYTES && row->kind < BPF) {
 		attr.sample_type |= PERF_SAMPLE_USER_DATA;
 		attr.sample_user_data[0] = (struct perf_user_data_field){
@@ -135,6 +171,8 @@ static int open_event(const struct row *row)
 		errx(1, "%s: this kernel has no PERF_SAMPLE_USER_DATA", row->name);
 	if (fd < 0)
 		err(1, "%s: perf_event_open", row->name);
+	if (row->kind == BOUND)
+		bind_pointer(row, fd);
 
 	return fd;
 }
@@ -143,6 +181,8 @@ static int open_event(const struct row *row)
 static bool sample_is_right(const struct row *row, const char *member, const char *bytes)
 {
 	const struct perf_user_data_result *res = (void *)member + row->size;
+	const struct perf_user_data_bound *bound = (void *)member;
+	const struct perf_user_data_item *item = (void *)(bound + 1);
 
 	switch (row->kind) {
 	case STACK:
@@ -155,6 +195,11 @@ static bool sample_is_right(const struct row *row, const char *member, const cha
 		return res->status == PERF_USER_DATA_NULL;
 	case BROKEN_FAULT:
 		return res->status == PERF_USER_DATA_FAULT;
+	case BOUND:
+		return bound->id == 1 && bound->size && item->size == row->size &&
+		       !memcmp(item->data, bytes, row->size);
+	case UNBOUND:
+		return !bound->id && !bound->size;
 	default:
 		return true;
 	}
