@@ -23,6 +23,8 @@ FIXTURE(tree)
 
 FIXTURE_SETUP(tree)
 {
+	/* A test is a forked child, in which string constants are absent until it uses them. */
+	ASSERT_EQ(0, mlockall(MCL_CURRENT));
 	ring_open(&self->ring, &(struct perf_event_attr)ATTR(BOUND(NEW_SET)), 0, -1);
 }
 
