@@ -67,7 +67,7 @@ def variable_of(programs: int) -> list[str]:
 @contextmanager
 def idle_processes(processes: int, programs: int) -> Iterator[None]:
     (wait, release), (said, say) = os.pipe(), os.pipe()
-    pids = [os.posix_spawn(program(i % programs), ['actor', 'wait'], {}, file_actions=[
+    pids = [os.posix_spawn(program(i % programs), ['actor', 'wait'], os.environ, file_actions=[
         (os.POSIX_SPAWN_DUP2, wait, 0), (os.POSIX_SPAWN_DUP2, say, 2)]) for i in range(processes)]
     with open(said) as lines:
         for _ in pids:

@@ -38,7 +38,8 @@ kill "$first"
 wait "$first"
 step b
 stop_perf
-same "--overwrite after an exit" actor-linked "$(perf script -i "$data" -F comm | xargs -n1 | sort -u)"
+same "--overwrite after an exit" actor-linked \
+	"$(perf script -i "$data" -F comm | xargs -n1 | sort -u)"
 
 begin a "$progs/actor-linked" wait put 1 wait
 start_perf "${own[@]}" --synth=no -p "$pid"
