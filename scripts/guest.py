@@ -32,6 +32,7 @@ EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
 MTE_CPU = 'max,pauth=off,sve=off,sme=off'
 # With a thread for each CPU, one can run on into code that the other has
 # patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
+# An arm64 kernel only misses the change of a static key, so its CPUs stay parallel.
 EMULATORS = {'x86_64': 'tcg,thread=single', 'arm64': 'tcg'}
 CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
 # ACPI's interrupt routing takes minutes on a debug kernel, and virtio has MSI.
