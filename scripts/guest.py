@@ -32,8 +32,8 @@ EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
 MTE_CPU = 'max,pauth=off,sve=off,sme=off'
 # With a thread for each CPU, one can run on into code that the other has
 # patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
-# An arm64 kernel only misses the change of a static key, so its CPUs stay parallel.
-EMULATORS = {'x86_64': 'tcg,thread=single', 'arm64': 'tcg'}
+# An arm64 one misses that a static key has changed, and loses events.
+EMULATOR = 'tcg,thread=single'
 CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
 # ACPI's interrupt routing takes minutes on a debug kernel, and virtio has MSI.
 BOOT_OPTIONS = ('ro root=root rootfstype=9p '
@@ -97,7 +97,7 @@ def qemu_command(run: Path, args: argparse.Namespace,
     command = MACHINES[args.arch] + [
         '-nodefaults', '-display', 'none', '-no-reboot',
         '-m', str(MEMORY_MIB),
-        '-accel', EMULATORS[args.arch] if accel == 'tcg' else accel,
+        '-accel', EMULATOR if accel == 'tcg' else accel,
         '-cpu', cpu, '-kernel', args.kernel,
         '-append', f'console={CONSOLES[args.arch]} {BOOT_OPTIONS} {init} '
                    f'{args.append}',

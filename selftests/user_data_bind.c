@@ -381,13 +381,6 @@ TEST_F_TIMEOUT(slow, closing_during_a_fork_storm, TIMEOUT)
 	char *page = map_pages(1);
 	pid_t storm[2];
 
-	/*
-	 * Keep the static key for page faults on between the rounds. QEMU can miss that
-	 * code has been patched while another CPU ran it, and then counts no faults.
-	 */
-	ASSERT_LE(0, event_open(&(struct perf_event_attr){ PAGE_FAULTS, .exclude_kernel = 1 },
-				0, -1, 0));
-
 	for (int i = 0; i < 2; i++) {
 		storm[i] = fork_child();
 		if (!storm[i]) {
