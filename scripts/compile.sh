@@ -22,7 +22,7 @@ small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
 
 for_arch=(ARCH="$arch" CROSS_COMPILE="$cross")
 if [[ -n $sysroot ]]; then
-	lean_perf_options+=("${small_perf_options[@]}" NO_DEMANGLE=1)
+	lean_perf_options+=("${small_perf_options[@]}")
 	perf_options+=("${for_arch[@]}" CC="${cross}gcc --sysroot=$sysroot" CXX="${cross}g++ --sysroot=$sysroot"
 		PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR="$sysroot"
 		PKG_CONFIG_LIBDIR="$sysroot/usr/lib/${cross%-}/pkgconfig")
@@ -131,8 +131,9 @@ build_perf() {
 build_perf_test_programs() {
 	# Not gcc-multilib, which conflicts with the cross compilers.
 	[[ -n $cross ]] || need_packages "${perf_test_packages[@]}" "gcc-$(gcc -dumpversion)-multilib"
+	command -v rustc >/dev/null || need_packages rustc
 	step "Building the unpatched perf$(first_time "$out/perf-stock/perf" 2)" perf-stock \
-		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g0 WERROR=0
+		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g2 WERROR=0
 	step "Building the programs for perf's tests" perf-programs \
 		make_in "$out/perf-programs" -C "$tree/tools/perf/tests/shell/user_data" \
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"

@@ -63,6 +63,8 @@ sysroot_packages=(
 	bash coreutils dash diffutils findutils grep libc6-dev libdw-dev libelf-dev
 	liblzma-dev libpfm4-dev libstdc++6 libtraceevent-dev libzstd-dev mawk mount
 	procps sed util-linux zlib1g-dev
+	# For a test of libc++'s strings
+	libc++-dev libc++abi-dev
 	# For the perf of the .deb
 	libbabeltrace-dev libdebuginfod-dev libnuma-dev libopencsd-dev libpython3-dev
 	libslang2-dev libssl-dev

@@ -10,7 +10,10 @@ build_packages=(
 )
 x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
-perf_test_packages=(chromium clang golang-go gunicorn lld musl-tools postgresql python3-protobuf)
+perf_test_packages=(
+	chromium clang dwz gdb golang-go gunicorn libc++-dev libc++abi-dev libc6-dbg libdebuginfod1
+	iproute2 lld musl-tools postgresql python3-dbg python3-protobuf
+)
 deb_packages=(
 	asciidoctor clang cpio debhelper dwarves kmod libbabeltrace-dev libdebuginfod-dev
 	libnuma-dev libopencsd-dev libperl-dev llvm xmlto

@@ -67,6 +67,7 @@ perf_on_host() {
 
 enter_perf() {
 	export PERF_STOCK=$out/perf-stock/perf PERF_USER_DATA_PROGS=$out/perf-programs
+	export PERF_WITH_DWARF=$PERF_STOCK
 	cd "$tree/tools/perf" || return
 }
 

@@ -82,7 +82,9 @@ start_perf "${lib[@]}" -p "$pid"
 step a
 stop_perf
 # With TLSDESC, as on arm64, the block gets a fixed place and has its first value at once.
-same "a stale DTV" "$(pairs lib 5 2)" "$(marks | sed '1s/lib_tls=\[null\]/lib_tls=5/')"
+expected=$(pairs lib 5 2)
+[ "$(uname -m)" = aarch64 ] || expected=${expected/lib_tls=5/lib_tls=[null]}
+same "a stale DTV" "$expected" "$(marks)"
 
 begin a "$progs/actor" open "$progs/libactor.so" wait \
 	close open "$progs/libactor-odd.so" open "$progs/libactor.so" wait put 3 wait

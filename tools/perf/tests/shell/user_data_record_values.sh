@@ -19,7 +19,7 @@ check record-types 'name="alice" team="kernel" id=-7 retries=3' \
 	'current->user.name' 'current->user.team' 'current->user.id' 'current->retries'
 
 for program in record-types record-types-dwarf4; do
-	check $program 'level=21 delta=-9 state=-2 grid=513 id=8' \
+	check $program 'level=21 delta=-9 state=FAILED grid=513 id=8' \
 		'current->level' 'current->delta' 'current->state' 'current->grid[2][1]' \
 		'current->next->user.id'
 done

@@ -13,7 +13,8 @@ import unittest
 from dataclasses import dataclass, field
 
 OK, NO_USER, DENIED, NULL, FAULT = range(5)
-UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL = range(7)
+UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL, FLOAT = range(8)
+PLAIN, COUNTED, SHORT, CHOICE = range(4)
 
 IN_LAYOUT, ITEM, UNBOUND = 2, 3, 4
 
@@ -42,7 +43,13 @@ class Value:
     keys: list = field(default_factory=list)
     source: int = None
     # Each is the value, the node, whether more will do, and whether failing means NULL.
+    # From version 3 on it may go on: whether it is a range, a node to subtract, the span.
     guards: list = field(default_factory=list)
+    # The form and its node
+    form: tuple = (PLAIN, 0)
+    choices: tuple = (0, 0)
+    # Each is a number, or None for all the rest, and its name.
+    names: list = field(default_factory=list)
 
 
 @dataclass
@@ -68,11 +75,16 @@ def place(v):
                        len(v.keys)) + b"".join(string(key) for key in v.keys)
 
 
-def layout(number, values):
+def layout(number, values, version):
     data = struct.pack("<I", number) + string(f"/program{number}")
     for v in values:
         data += place(v) + bytes([len(v.guards)])
-        data += b"".join(struct.pack("<QBBB", *guard) for guard in v.guards)
+        if version < 3:
+            data += b"".join(struct.pack("<QBBB", *guard) for guard in v.guards)
+            continue
+        data += b"".join(struct.pack("<QBBBBBQ", *(*guard, 0, 0, 0)[:7]) for guard in v.guards)
+        data += struct.pack("<BBqqBI", *v.form, *v.choices, None in dict(v.names), len(v.names))
+        data += b"".join(struct.pack("<q", num or 0) + string(name) for num, name in v.names)
     return data
 
 
@@ -174,7 +186,8 @@ class Recording:
                 data += string(v.name) + string("") + place(v)
             data += struct.pack("<II", 1, position)
             if ev.layouts is not None:
-                data += b"".join(layout(*each) for each in ev.layouts.items()) + bytes(4)
+                data += b"".join(layout(*each, self.version) for each in ev.layouts.items())
+                data += bytes(4)
         return padded(data) if described else b""
 
     def features(self):

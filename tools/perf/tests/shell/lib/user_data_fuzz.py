@@ -9,8 +9,8 @@ import os
 import random
 import re
 
-from user_data_file import (IN_LAYOUT, NULL, OK, OTEL, SIGNED, SLICE, Event, PerfTest, Recording,
-                            Value, main, otel)
+from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, NULL, OK, OTEL, SHORT, SIGNED, SLICE, Event,
+                            PerfTest, Recording, Value, main, otel)
 from user_data_layouts import bound, item
 
 COMMANDS = [
@@ -49,6 +49,19 @@ def bound_recording(order):
     return rec
 
 
+def typed_recording(order):
+    rec = bound(["num", "route", "trace_id", "tenant"], {1: [
+        item(SIGNED, 1, size=4, form=(CHOICE, 0), choices=(1, 2),
+             names=[(2, "Two"), (None, "Any")]),
+        item(SLICE, 3, size=22, form=(SHORT, 2)),
+        item(FLOAT, 4, size=8),
+        item(SIGNED, 4, size=8, guards=[(0, 1, 0, 1, 1, 1, 9)])]}, order=order, version=3)
+    rec.sample(bound=(1, OK), items=[(1, OK, b"\1"), (2, OK, b"\4/a"), (3, OK, b"/long"),
+                                     (4, OK, b"\1" * 8)])
+    rec.sample()
+    return rec
+
+
 def damage(rng, rec, data):
     if rng.random() < 0.1:
         return data[:rng.randrange(len(data))]
@@ -74,7 +87,8 @@ class Fuzz(PerfTest):
         for run in range(runs):
             command = COMMANDS[run % len(COMMANDS)]
             order = rng.choice("<>")
-            rec = rng.choice([recording(order, rng.random() < 0.3), bound_recording(order)])
+            rec = rng.choice([recording(order, rng.random() < 0.3), bound_recording(order),
+                              typed_recording(order)])
             self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
             result = self.run_perf(*command, "-i", "perf.data")
             errors = result.stderr.decode(errors="replace")

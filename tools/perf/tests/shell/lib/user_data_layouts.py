@@ -12,10 +12,10 @@ def item(kind, node, **more):
     return Value("", kind, node, source=ITEM, **more)
 
 
-def bound(names, layouts, sizes=(), order="<"):
+def bound(names, layouts, sizes=(), order="<", version=2):
     values = [name if isinstance(name, Value) else Value(name, STRING, source=IN_LAYOUT)
               for name in names]
-    return Recording(Event(list(sizes), values, layouts=layouts), order=order, version=2)
+    return Recording(Event(list(sizes), values, layouts=layouts), order=order, version=version)
 
 
 def two_programs(order="<"):

@@ -33,7 +33,7 @@ void user_data_desc__put(struct user_data_desc *desc)
 	for (u32 i = 0; i < desc->nr_values; i++) {
 		struct user_data_value *value = &desc->values[i];
 
-		user_data_value__drop_keys(value);
+		user_data_value__exit(value);
 		free(value->name);
 		free(value->expr);
 	}
@@ -111,16 +111,23 @@ int user_data_value__add_key(struct user_data_value *value, const char *key)
 	return 0;
 }
 
-void user_data_value__drop_keys(struct user_data_value *value)
+void user_data_value__exit(struct user_data_value *value)
 {
 	while (value->nr_keys)
 		free(value->keys[--value->nr_keys]);
 	zfree(&value->keys);
+	user_data_enum__exit(&value->names);
 }
 
-static bool is_integer_size(unsigned int size)
+static bool form_fits(const struct user_data_value *value)
 {
-	return size == 1 || size == 2 || size == 4 || size == 8;
+	if (!value->form)
+		return true;
+	if (value->form >= USER_DATA_FORM_MAX || value->source != USER_DATA_SOURCE_ITEM)
+		return false;
+
+	return value->form == USER_DATA_FORM_CHOICE ? user_data_type__is_integer(value->type) :
+						      value->type == USER_DATA_TYPE_SLICE;
 }
 
 /* Do the samples of an event with @attr hold everything that @value refers to? */
@@ -129,16 +136,20 @@ bool user_data_value__fits(const struct user_data_value *value,
 {
 	const struct perf_user_data_field *fields = attr->sample_user_data;
 	unsigned int nr_fields = perf_event_attr__nr_user_data(attr);
-	bool integer = user_data_type__is_integer(value->type);
+	bool number = user_data_type__is_number(value->type);
 
-	if (value->type >= USER_DATA_TYPE_MAX || value->source >= USER_DATA_SOURCE_MAX)
+	if (value->type >= USER_DATA_TYPE_MAX || value->source >= USER_DATA_SOURCE_MAX ||
+	    !form_fits(value))
 		return false;
 
 	if (value->source == USER_DATA_SOURCE_LAYOUT || value->source == USER_DATA_SOURCE_UNBOUND)
 		return perf_event_attr__has_bindings(attr);
 
-	if (integer && (!is_integer_size(value->size) ||
-			value->bit_offset + (value->bit_size ?: 1) > value->size * 8))
+	if (number && (!user_data__is_integer_size(value->size) ||
+		       value->bit_offset + (value->bit_size ?: 1) > value->size * 8))
+		return false;
+
+	if (value->type == USER_DATA_TYPE_FLOAT && value->size < sizeof(float))
 		return false;
 
 	/* Only a sample can tell whether it has those. */
@@ -149,14 +160,14 @@ bool user_data_value__fits(const struct user_data_value *value,
 		return false;
 
 	if (value->count_min && (value->count_field >= nr_fields ||
-				 !is_integer_size(fields[value->count_field].size)))
+				 !user_data__is_integer_size(fields[value->count_field].size)))
 		return false;
 
 	if (value->source == USER_DATA_SOURCE_REG)
-		return integer && value->index < 64;
+		return number && value->index < 64;
 
 	return value->index < nr_fields &&
-	       (!integer || value->offset + value->size <= fields[value->index].size);
+	       (!number || value->offset + value->size <= fields[value->index].size);
 }
 
 void evsel__set_user_data(struct evsel *evsel, struct user_data_desc *desc)

@@ -8,6 +8,8 @@
 #include <linux/refcount.h>
 #include <linux/types.h>
 
+#include "user-data/format/enum.h"
+
 struct evlist;
 struct evsel;
 struct hashmap;
@@ -19,9 +21,9 @@ union perf_event;
 /* A label in a record has a one-byte key index. */
 #define USER_DATA_MAX_KEYS	256
 #define USER_DATA_BUILD_ID_SIZE	20
-#define USER_DATA_MAX_GUARDS	6
+#define USER_DATA_MAX_GUARDS	12
 
-/* These two enums are stored in perf.data: only ever append to them. */
+/* These three enums are stored in perf.data: only ever append to them. */
 enum user_data_type {
 	USER_DATA_TYPE_UNSIGNED,
 	USER_DATA_TYPE_SIGNED,
@@ -29,8 +31,9 @@ enum user_data_type {
 	USER_DATA_TYPE_STRING,
 	USER_DATA_TYPE_SLICE,
 	USER_DATA_TYPE_BYTES,
-	/* The rest are records, each with a struct user_data_codec. */
+	/* The rest, but for FLOAT, are records, each with a struct user_data_codec. */
 	USER_DATA_TYPE_OTEL,
+	USER_DATA_TYPE_FLOAT,
 	USER_DATA_TYPE_MAX,
 };
 
@@ -45,18 +48,41 @@ enum user_data_source {
 	USER_DATA_SOURCE_MAX,
 };
 
+/* How an item stands for a value, if it is not simply its bytes. */
+enum user_data_form {
+	USER_DATA_FORM_PLAIN,
+	/* Text whose length is in form_node. If that is 0, it needs no pointer. */
+	USER_DATA_FORM_COUNTED,
+	/*
+	 * A string of libc++, which form_node has the start of. If the first byte is
+	 * even, it is twice the length, and the text follows.
+	 */
+	USER_DATA_FORM_SHORT,
+	/* An integer that the optimizer keeps as a byte, 0 or 1, to pick one of two. */
+	USER_DATA_FORM_CHOICE,
+	USER_DATA_FORM_MAX,
+};
+
 /**
  * struct user_data_guard - something that a sample must show for a value to count
  * @value: what an unsigned integer must be
  * @node: the node that copies that integer
  * @at_least: whether more will do too
  * @state: the &enum user_data_state of the value otherwise
+ * @is_range: the guard is part of the value, such as the tag of an optional one.
+ *	The integer may be up to @span above @value, counting on from 0 after the
+ *	largest. If it cannot be read, the value is missing for that reason.
+ * @minus_node: for a range, a node to subtract from the integer first, or 0
+ * @span: for a range
  */
 struct user_data_guard {
 	u64	value;
 	u8	node;
 	bool	at_least;
 	u8	state;
+	bool	is_range;
+	u8	minus_node;
+	u64	span;
 };
 
 /**
@@ -92,8 +118,9 @@ struct user_data_program {
  * @source: an &enum user_data_source
  * @index: index in attr.sample_user_data, a register in sample_regs_user, or the
  *	number of a node; the other "fields" below are of the same kind
- * @size: an integer's bytes: 1, 2, 4 or 8; other types take the whole field
- * @offset: where an integer starts in its field
+ * @size: a number's bytes: 1, 2, 4 or 8; other types take the whole field. With
+ *	%USER_DATA_FORM_SHORT, how much of a short text is copied.
+ * @offset: where a number starts in its field
  * @bit_offset: a bit field's distance from the integer's least significant bit
  * @bit_size: a bit field's width; 0 for the whole integer
  * @has_name_field: each sample names the value itself, as with a Go label
@@ -104,6 +131,10 @@ struct user_data_program {
  * @program: in format 1, where it was resolved; %NULL if it holds in any program
  * @nr_guards: entries in @guards
  * @guards: for an item
+ * @form: for an item, an &enum user_data_form
+ * @form_node: as that says
+ * @choices: as that says
+ * @names: for an item that is an enumeration
  * @nr_keys: entries in @keys, which only grows; see user_data_value__nr_keys()
  * @keys: names of the labels in a record, by key index
  */
@@ -124,6 +155,10 @@ struct user_data_value {
 	struct user_data_program	*program;
 	u8				nr_guards;
 	struct user_data_guard		guards[USER_DATA_MAX_GUARDS];
+	u8				form;
+	u8				form_node;
+	u64				choices[2];
+	struct user_data_enum		names;
 	u32				nr_keys;
 	char				**keys;
 };
@@ -156,11 +191,17 @@ struct user_data_program *user_data_desc__add_program(struct user_data_desc *des
 
 int user_data_program__add_pid(struct user_data_program *program, pid_t pid);
 int user_data_value__add_key(struct user_data_value *value, const char *key);
-void user_data_value__drop_keys(struct user_data_value *value);
+/* Free its keys, and the names of its numbers. */
+void user_data_value__exit(struct user_data_value *value);
 
 static inline u32 user_data_value__nr_keys(const struct user_data_value *value)
 {
 	return __atomic_load_n(&value->nr_keys, __ATOMIC_ACQUIRE);
+}
+
+static inline bool user_data__is_integer_size(u64 size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
 static inline bool user_data_type__is_integer(enum user_data_type type)
@@ -168,9 +209,14 @@ static inline bool user_data_type__is_integer(enum user_data_type type)
 	return type <= USER_DATA_TYPE_HEX;
 }
 
+static inline bool user_data_type__is_number(enum user_data_type type)
+{
+	return user_data_type__is_integer(type) || type == USER_DATA_TYPE_FLOAT;
+}
+
 static inline bool user_data_type__is_record(enum user_data_type type)
 {
-	return type > USER_DATA_TYPE_BYTES;
+	return type > USER_DATA_TYPE_BYTES && type != USER_DATA_TYPE_FLOAT;
 }
 
 /* Does @value itself say where it is in a sample? */

@@ -7,6 +7,7 @@
 
 #include "util/debug.h"
 #include "user-data/format/error.h"
+#include "user-data/format/escape.h"
 
 int user_data_error__set(struct user_data_error *error, int code, int pos, const char *fmt, ...)
 {
@@ -19,13 +20,36 @@ int user_data_error__set(struct user_data_error *error, int code, int pos, const
 	return code;
 }
 
+/* A message can have names from the program in it. */
+static void escape_lines(char *out, const char *msg)
+{
+	for (;; *out++ = *msg++) {
+		size_t len = strcspn(msg, "\n\"\\");
+
+		out += user_data__escape(out, msg, len, "");
+		msg += len;
+		if (!*msg)
+			return;
+	}
+}
+
+void user_data_error__warn(const struct user_data_error *note)
+{
+	char msg[USER_DATA_ESCAPED_SIZE(sizeof(note->msg))], *rest = msg;
+
+	escape_lines(msg, note->msg);
+	while (rest && *rest)
+		pr_warning("--user-data: %s\n", strsep(&rest, "\n"));
+}
+
 void user_data_error__print(const struct user_data_error *error, const char *text)
 {
-	char line[USER_DATA_MAX_TEXT + 1];
+	char line[USER_DATA_MAX_TEXT + 1], msg[USER_DATA_ESCAPED_SIZE(sizeof(error->msg))];
 	int i, column = 1;
 
+	escape_lines(msg, error->msg);
 	if (error->pos < 0 || !text) {
-		pr_refusal("--user-data: %s\n", error->msg);
+		pr_refusal("--user-data: %s\n", msg);
 		return;
 	}
 
@@ -38,7 +62,7 @@ void user_data_error__print(const struct user_data_error *error, const char *tex
 	line[i] = '\0';
 
 	/* Any further lines of the message are advice. */
-	i = strcspn(error->msg, "\n");
+	i = strcspn(msg, "\n");
 	pr_refusal("--user-data: column %d: %.*s\n    %s\n    %*c%s\n",
-		   column, i, error->msg, line, column, '^', error->msg + i);
+		   column, i, msg, line, column, '^', msg + i);
 }

@@ -34,5 +34,7 @@ struct user_data_error {
 int user_data_error__set(struct user_data_error *error, int code, int pos,
 			 const char *fmt, ...) __printf(4, 5);
 void user_data_error__print(const struct user_data_error *error, const char *text);
+/* Each line of @note, as a warning. */
+void user_data_error__warn(const struct user_data_error *note);
 
 #endif /* __PERF_USER_DATA_FORMAT_ERROR_H */

@@ -23,16 +23,20 @@
 
 #define USER_DATA_MAGIC		"PERFUDAT"
 #define USER_DATA_MAGIC_SIZE	8
-/* Version 2 has layouts, and is written only if an event has bindings. */
-#define USER_DATA_VERSION	2
+/* A later version is written only if it is needed: 2 for layouts, and 3 for richer types. */
+#define USER_DATA_VERSION	3
+#define V2_MAX_GUARDS		6
 
 /* Errors are sticky in both directions, and checked once at the end. */
 struct writer {
 	struct strbuf			*sb;
 	int				err;
 	u32				version;
+	/* The least version that could hold what has been put. */
+	u32				needed;
 	/* If set, the one layout to write. */
 	const struct user_data_layout	*only;
+	bool				without_enums;
 };
 
 struct reader {
@@ -131,6 +135,9 @@ static void put_place(struct writer *w, const struct user_data_desc *desc,
 {
 	u32 nr_keys = user_data_value__nr_keys(value);
 
+	if (value->type == USER_DATA_TYPE_FLOAT)
+		w->needed = 3;
+
 	put_int(w, value->type, 1);
 	put_int(w, value->source, 1);
 	put_int(w, value->index, 1);
@@ -202,6 +209,15 @@ static void put_guards(struct writer *w, const struct user_data_value *value)
 		put_int(w, value->guards[i].node, 1);
 		put_int(w, value->guards[i].at_least, 1);
 		put_int(w, value->guards[i].state == USER_DATA_NULL, 1);
+
+		if (value->guards[i].is_range || i >= V2_MAX_GUARDS)
+			w->needed = 3;
+		if (w->version < 3)
+			continue;
+
+		put_int(w, value->guards[i].is_range, 1);
+		put_int(w, value->guards[i].minus_node, 1);
+		put_int(w, value->guards[i].span, 8);
 	}
 }
 
@@ -216,6 +232,52 @@ static bool get_guards(struct reader *r, struct user_data_value *value)
 		value->guards[i].node = get_int(r, 1);
 		value->guards[i].at_least = get_int(r, 1);
 		value->guards[i].state = get_int(r, 1) ? USER_DATA_NULL : USER_DATA_UNBOUND;
+		if (r->version < 3)
+			continue;
+
+		value->guards[i].is_range = get_int(r, 1);
+		value->guards[i].minus_node = get_int(r, 1);
+		value->guards[i].span = get_int(r, 8);
+	}
+	return true;
+}
+
+static void put_form(struct writer *w, const struct user_data_value *value)
+{
+	u32 nr_names = w->without_enums ? 0 : value->names.nr;
+
+	if (value->form || nr_names)
+		w->needed = 3;
+	if (w->version < 3)
+		return;
+
+	put_int(w, value->form, 1);
+	put_int(w, value->form_node, 1);
+	put_int(w, value->choices[0], 8);
+	put_int(w, value->choices[1], 8);
+	put_int(w, value->names.has_rest, 1);
+	put_int(w, nr_names, 4);
+	for (u32 i = 0; i < nr_names; i++) {
+		put_int(w, value->names.all[i].num, 8);
+		put_string(w, value->names.all[i].name);
+	}
+}
+
+static bool get_form(struct reader *r, struct user_data_value *value)
+{
+	if (r->version < 3)
+		return true;
+
+	value->form = get_int(r, 1);
+	value->form_node = get_int(r, 1);
+	value->choices[0] = get_int(r, 8);
+	value->choices[1] = get_int(r, 8);
+	value->names.has_rest = get_int(r, 1);
+	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
+		u64 num = get_int(r, 8);
+
+		if (user_data_enum__add(&value->names, num, get_string(r)))
+			return false;
 	}
 	return true;
 }
@@ -231,6 +293,7 @@ static void put_layouts(struct writer *w, const struct user_data_desc *desc)
 		for (u32 i = 0; i < desc->nr_values; i++) {
 			put_place(w, desc, &layout->values[i]);
 			put_guards(w, &layout->values[i]);
+			put_form(w, &layout->values[i]);
 		}
 		layout = w->only ? NULL : user_data_desc__next_layout(desc, layout->id);
 	}
@@ -247,8 +310,8 @@ static bool get_layouts(struct reader *r, struct user_data_desc *desc,
 		for (u32 i = 0; good && i < desc->nr_values; i++) {
 			struct user_data_value *value = &layout->values[i];
 
-			good = get_place(r, desc, value) && get_guards(r, value) && !r->bad &&
-			       user_data_value__fits(value, attr);
+			good = get_place(r, desc, value) && get_guards(r, value) &&
+			       get_form(r, value) && !r->bad && user_data_value__fits(value, attr);
 		}
 
 		if (!good)
@@ -332,35 +395,42 @@ bool evlist__names_user_data(struct evlist *evlist)
 	return count_descs(evlist);
 }
 
-static int encode(struct evlist *evlist, struct strbuf *sb, const struct user_data_layout *only)
+static int encode(struct evlist *evlist, struct writer *w)
 {
-	struct writer w = { .sb = sb, .version = 1, .only = only };
 	u32 nr_descs = count_descs(evlist);
+	size_t start = w->sb->len;
 	struct evsel *evsel;
 
 	if (!nr_descs)
 		return -ENODATA;
 
+	w->needed = 1;
 	evlist__for_each_entry(evlist, evsel) {
 		if (perf_event_attr__has_bindings(&evsel->core.attr))
-			w.version = USER_DATA_VERSION;
+			w->needed = 2;
 	}
 
-	put_bytes(&w, USER_DATA_MAGIC, USER_DATA_MAGIC_SIZE);
-	put_int(&w, w.version, 4);
-	put_int(&w, nr_descs, 4);
-	evlist__for_each_entry(evlist, evsel) {
-		if (evlist__first_user_data(evlist, evsel))
-			put_desc(&w, evlist, evsel->user_data);
-	}
-	put_int(&w, 0, -sb->len % sizeof(u64));
-	return w.err;
+	/* Layouts can be added meanwhile, so only writing them tells what they need. */
+	do {
+		w->version = w->needed;
+		w->sb->len = start;
+		put_bytes(w, USER_DATA_MAGIC, USER_DATA_MAGIC_SIZE);
+		put_int(w, w->version, 4);
+		put_int(w, nr_descs, 4);
+		evlist__for_each_entry(evlist, evsel) {
+			if (evlist__first_user_data(evlist, evsel))
+				put_desc(w, evlist, evsel->user_data);
+		}
+	} while (w->needed > w->version);
+
+	put_int(w, 0, -w->sb->len % sizeof(u64));
+	return w->err;
 }
 
 /* Append the feature's contents to @sb. -ENODATA if there is nothing to store. */
 int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
 {
-	return encode(evlist, sb, NULL);
+	return encode(evlist, &(struct writer) { .sb = sb });
 }
 
 static struct evsel *event_at(struct evlist *evlist, u32 position)
@@ -523,7 +593,15 @@ static int send_layout(const struct perf_tool *tool, struct evlist *evlist,
 		.feat_id	= HEADER_USER_DATA,
 	};
 	struct strbuf sb = STRBUF_INIT;
-	int err = strbuf_add(&sb, &head, sizeof(head)) ?: encode(evlist, &sb, layout);
+	struct writer w = { .sb = &sb, .only = layout };
+	int err = strbuf_add(&sb, &head, sizeof(head)) ?: encode(evlist, &w);
+
+	if (!err && sb.len >= PERF_SAMPLE_MAX_SIZE && w.version > 2) {
+		pr_warning("The names of an enum do not fit in a pipe record: it has numbers only.\n");
+		w.without_enums = true;
+		sb.len = sizeof(head);
+		err = encode(evlist, &w);
+	}
 
 	if (!err && sb.len >= PERF_SAMPLE_MAX_SIZE)
 		err = -E2BIG;

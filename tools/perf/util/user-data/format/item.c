@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of one value of one sample. */
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "user-data/format/desc.h"
@@ -28,6 +30,27 @@ bool user_data_item__is_named(const struct user_data_item *item, const char *nam
 	return strlen(name) == item->name_len && !memcmp(name, item->name, item->name_len);
 }
 
+/* With no more digits than it takes to tell @real from its neighbours. */
+static size_t print_real(char *text, double real, bool single)
+{
+	int digits = single ? FLT_DIG : DBL_DIG;
+	size_t len;
+
+	do {
+		len = sprintf(text, "%.*g", digits, real);
+	} while (digits++ < DBL_DECIMAL_DIG &&
+		 (single ? strtof(text, NULL) : strtod(text, NULL)) != real);
+	return len;
+}
+
+double user_data__widen(float real)
+{
+	char text[32];
+
+	print_real(text, real, true);
+	return strtod(text, NULL);
+}
+
 static bool is_unclear(const struct user_data_item *item)
 {
 	return !item->len || item->data[0] == '[' || item->data[0] == ' ' ||
@@ -51,6 +74,8 @@ size_t user_data_item__text(const struct user_data_item *item, enum user_data_qu
 		return sprintf(text, "%" PRId64, (s64)item->num);
 	case USER_DATA_TYPE_HEX:
 		return sprintf(text, "0x%" PRIx64, item->num);
+	case USER_DATA_TYPE_FLOAT:
+		return print_real(text, item->real, false);
 	case USER_DATA_TYPE_BYTES:
 		for (size_t i = 0; i < item->len; i++) {
 			text[2 * i] = hex_digits[item->data[i] >> 4];
@@ -61,6 +86,10 @@ size_t user_data_item__text(const struct user_data_item *item, enum user_data_qu
 	default:
 		break;
 	}
+
+	/* The name of a number is one word, unless the file is damaged. */
+	if (item->names && quotes == USER_DATA_QUOTE_ALWAYS && !memchr(item->data, ' ', item->len))
+		quotes = USER_DATA_QUOTE_IF_UNCLEAR;
 
 	if (quotes == USER_DATA_QUOTE_NEVER ||
 	    (quotes == USER_DATA_QUOTE_IF_UNCLEAR && !is_unclear(item)))

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
+#include "user-data/format/enum.h"
 #include "user-data/format/escape.h"
 
 #define USER_DATA_TEXT_SIZE	USER_DATA_ESCAPED_SIZE(PERF_USER_DATA_MAX_SIZE)
@@ -31,19 +32,26 @@ enum user_data_state {
  * @name: any bytes, with no NUL at the end
  * @name_len: how many
  * @state: an &enum user_data_state; the rest is 0 unless it is %USER_DATA_OK
- * @type: an integer type, %USER_DATA_TYPE_STRING or %USER_DATA_TYPE_BYTES
+ * @type: that of a number, %USER_DATA_TYPE_STRING or %USER_DATA_TYPE_BYTES
  * @num: an integer, extended to 64 bits by its type
+ * @real: a floating-point number
  * @data: a string or bytes
  * @len: how many
+ * @names: if it is a number of this enumeration that has a name. The name is
+ *	then the string, and @num is set too.
  */
 struct user_data_item {
 	const char	*name;
 	size_t		name_len;
 	u8		state;
 	u8		type;
-	u64		num;
+	union {
+		u64	num;
+		double	real;
+	};
 	const u8	*data;
 	size_t		len;
+	const struct user_data_enum *names;
 };
 
 /* An item is valid only during the call. */
@@ -51,6 +59,8 @@ typedef void (*user_data_item_cb)(const struct user_data_item *item, void *arg);
 
 const char *user_data_state__name(enum user_data_state state);
 bool user_data_item__is_named(const struct user_data_item *item, const char *name);
+/* The double that is written with the same digits as @real is. */
+double user_data__widen(float real);
 
 enum user_data_quotes {
 	USER_DATA_QUOTE_NEVER,

@@ -41,7 +41,7 @@ void user_data_layout__delete(struct user_data_layout *layout, const struct user
 		return;
 
 	for (u32 i = 0; i < desc->nr_values; i++)
-		user_data_value__drop_keys(&layout->values[i]);
+		user_data_value__exit(&layout->values[i]);
 	free(layout->program);
 	free(layout);
 }
@@ -55,8 +55,8 @@ static int add_new_keys(struct user_data_value *old, const struct user_data_valu
 	return err;
 }
 
-/* The part of a value before its keys. Its padding is always zero. */
-#define PLAIN_SIZE	offsetof(struct user_data_value, nr_keys)
+/* The part of a value before its lists. Its padding is always zero. */
+#define PLAIN_SIZE	offsetof(struct user_data_value, names)
 
 int user_data_layout__copy(struct user_data_layout *to, const struct user_data_layout *from,
 			   const struct user_data_desc *desc)
@@ -65,7 +65,8 @@ int user_data_layout__copy(struct user_data_layout *to, const struct user_data_l
 
 	for (u32 i = 0; !err && i < desc->nr_values; i++) {
 		memcpy(&to->values[i], &from->values[i], PLAIN_SIZE);
-		err = add_new_keys(&to->values[i], &from->values[i]);
+		err = user_data_enum__copy(&to->values[i].names, &from->values[i].names) ?:
+		      add_new_keys(&to->values[i], &from->values[i]);
 	}
 	return err;
 }
@@ -77,7 +78,8 @@ bool user_data_layout__extends(const struct user_data_layout *longer,
 	for (u32 i = 0; i < desc->nr_values; i++) {
 		const struct user_data_value *a = &longer->values[i], *b = &shorter->values[i];
 
-		if (memcmp(a, b, PLAIN_SIZE) || a->nr_keys < b->nr_keys)
+		if (memcmp(a, b, PLAIN_SIZE) || a->nr_keys < b->nr_keys ||
+		    !user_data_enum__equal(&a->names, &b->names))
 			return false;
 
 		for (u32 k = 0; k < b->nr_keys; k++) {

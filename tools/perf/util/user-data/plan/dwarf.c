@@ -1,656 +1,430 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The types and members of variables that the symbol table has located. */
+/* The operators of an expression, applied to a variable that DWARF describes. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 
-#include "util/debuginfo.h"
-#include "util/dwarf-aux.h"
-#include "util/hashmap.h"
 #include "user-data/plan/dwarf.h"
-#include "user-data/program/pids.h"
+#include "user-data/plan/expr.h"
+#include "user-data/plan/place.h"
+#include "user-data/plan/show.h"
+#include "user-data/plan/types.h"
+#include "user-data/plan/wrapper.h"
+#include "user-data/program/debug.h"
 
-/* Of anonymous members and base classes, which bad DWARF can make a loop of. */
-#define MAX_NESTING	32
+/* A refusal after which the member may still be found in what is around the object. */
+#define NO_MEMBER	(-ENOENT)
 
-/* The name that a file was opened by may lead to another by now, or nowhere. */
-static struct debuginfo *open_dwarf(const struct symsrc *elf)
+static int no_member(struct user_data_object *o, const char *name, struct user_data_names *near)
 {
-	char self[64];
+	const char *type = *die__name(&o->type) ? die__name(&o->type) : "the structure";
 
-	snprintf(self, sizeof(self), "/proc/self/fd/%d", elf->fd);
-	return debuginfo__new(user_data__same_file(elf->name, self) ? elf->name : self);
+	object__fail(o, "'%.200s' has no member '%s'%s%s%s", type, name,
+		     near->len ? "\nDid you mean " : "", near->text, near->len ? "?" : "");
+	return NO_MEMBER;
 }
 
-/* For a module in which a symbol has been found, and whose file is therefore open. */
-static Dwarf *module_dwarf(struct user_data_module *module)
+/* "Base::name" */
+static int enter_base(struct user_data_object *o, const char **name)
 {
-	struct user_data_file *file = module->file;
+	const char *colon = strrchr(*name, ':');
+	char base[USER_DATA_MAX_TEXT + 1];
+	struct user_data_spot spot;
+	unsigned int nr;
 
-	if (!file->dwarf_tried)
-		file->dwarf = open_dwarf(user_data_module__debug_file(module)) ?:
-			      open_dwarf(&file->elf);
+	scnprintf(base, sizeof(base), "%.*s", (int)(colon - 1 - *name), *name);
+	*name = colon + 1;
+	if (user_data_name__fit(die__name(&o->type), base))
+		return 0;
 
-	file->dwarf_tried = true;
-	return file->dwarf ? file->dwarf->dbg : NULL;
+	nr = object__search(o, USER_DATA_SEARCH_BASE, base, &spot, NULL);
+	if (nr == 1)
+		return object__enter(o, &spot);
+
+	object__fail(o, "'%.200s' has %s base '%s'", die__name(&o->type),
+		     nr ? "more than one" : "no", base);
+	return nr ? USER_DATA_REFUSED : NO_MEMBER;
 }
 
-/* die_find_child() on each unit, including the split ones of -gsplit-dwarf. */
-static bool find_die(Dwarf *dwarf, int (*callback)(Dwarf_Die *, void *), void *data,
-		     Dwarf_Die *result)
+static int own_member(struct user_data_object *o, const char *name)
 {
-	Dwarf_Die unit, split;
-	Dwarf_CU *cu = NULL;
-	u8 type;
+	struct user_data_names near = { };
+	struct user_data_spot spot;
+	char field[32];
+	unsigned int nr;
+	int err = object__complete(o) ?: (strchr(name, ':') ? enter_base(o, &name) : 0) ?:
+		  object__variant(o, name);
 
-	while (!dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit, &split)) {
-		bool is_split = type == DW_UT_skeleton && split.addr;
+	if (err)
+		return min(err, 0);
 
-		if (die_find_child(is_split ? &split : &unit, callback, data, result))
-			return true;
-	}
-	return false;
-}
+	/* Of a tuple of Rust. */
+	scnprintf(field, sizeof(field), "__%s", name);
+	nr = object__search(o, USER_DATA_SEARCH_MEMBER, isdigit(*name) ? field : name, &spot,
+			    &near);
+	if (nr > 1 && !spot.member.unplaced)
+		return object__fail(o, "several bases of '%.200s' have a member '%s'; %s %s::%s",
+				    die__name(&o->type), name, "write, for instance,",
+				    die__name(&spot.parent), name);
 
-static bool get_number(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
-{
-	Dwarf_Attribute attr;
-
-	return dwarf_attr_integrate(die, name, &attr) && !dwarf_formudata(&attr, value);
-}
-
-/* The type of @die, without typedefs and qualifiers, _Atomic included. */
-static bool get_type(Dwarf_Die *die, Dwarf_Die *type)
-{
-	Dwarf_Attribute attr;
-
-	if (!die_get_type(die, type) || dwarf_peel_type(type, type))
-		return false;
-
-	/* A stub for a type in a unit of its own. */
-	return !dwarf_attr(type, DW_AT_signature, &attr) || dwarf_formref_die(&attr, type);
-}
-
-static u64 type_size(Dwarf_Die *type)
-{
-	Dwarf_Word size;
-
-	return dwarf_aggregate_size(type, &size) ? 0 : size;
-}
-
-static bool is_struct(Dwarf_Die *type)
-{
-	int tag = dwarf_tag(type);
-
-	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
-}
-
-static bool is_pointer(Dwarf_Die *type)
-{
-	return dwarf_tag(type) == DW_TAG_pointer_type || dwarf_tag(type) == DW_TAG_reference_type;
-}
-
-struct variable_search {
-	const struct user_data_symbol	*symbol;
-	const char			*name;
-	bool				in_functions;
-	bool				has_namesake;
-	Dwarf_Die			namesake;
-};
-
-static bool is_at(Dwarf_Attribute *location, const struct user_data_symbol *symbol)
-{
-	Dwarf_Attribute indexed;
-	Dwarf_Addr value;
-	Dwarf_Op *ops;
-	size_t nr;
-
-	if (dwarf_getlocation(location, &ops, &nr) || nr != (symbol->type == STT_TLS ? 2 : 1))
-		return false;
-
-	if (nr == 2 && ops[1].atom != DW_OP_form_tls_address &&
-	    ops[1].atom != DW_OP_GNU_push_tls_address)
-		return false;
-
-	switch (ops[0].atom) {
-	case DW_OP_addr:
-	case DW_OP_const4u:
-	case DW_OP_const8u:
-		return ops[0].number == symbol->value;
-	case DW_OP_addrx:
-	case DW_OP_GNU_addr_index:
-		return !dwarf_getlocation_attr(location, ops, &indexed) &&
-		       !dwarf_formaddr(&indexed, &value) && value == symbol->value;
-	default:
-		return false;
-	}
-}
-
-static int match_variable(Dwarf_Die *die, void *data)
-{
-	struct variable_search *search = data;
-	const struct user_data_symbol *symbol = search->symbol;
-	Dwarf_Attribute location;
-	Dwarf_Die type;
-
-	switch (dwarf_tag(die)) {
-	case DW_TAG_namespace:
-		return DIE_FIND_CB_CONTINUE;
-	case DW_TAG_subprogram:
-	case DW_TAG_lexical_block:
-		return search->in_functions ? DIE_FIND_CB_CONTINUE : DIE_FIND_CB_SIBLING;
-	case DW_TAG_variable:
-		break;
-	default:
-		return DIE_FIND_CB_SIBLING;
-	}
-
-	/* An empty variable has the address of the next one. */
-	if (dwarf_attr(die, DW_AT_location, &location) && is_at(&location, symbol) &&
-	    get_type(die, &type) && (type_size(&type) || !symbol->size))
-		return DIE_FIND_CB_END;
-
-	/*
-	 * GCC gives no location to thread-local variables on arm64, and an
-	 * executable has only a declaration of what it copies from a library.
-	 */
-	if (!search->in_functions && !search->has_namesake && die_compare_name(die, search->name) &&
-	    (symbol->local || dwarf_hasattr_integrate(die, DW_AT_external)) &&
-	    get_type(die, &type) && type_size(&type) == symbol->size) {
-		search->has_namesake = true;
-		search->namesake = *die;
-	}
-	return DIE_FIND_CB_SIBLING;
-}
-
-static bool find_variable(Dwarf *dwarf, const struct user_data_symbol *symbol, const char *name,
-			  Dwarf_Die *die)
-{
-	const char *unqualified = strrchr(name, ':');
-	struct variable_search search = {
-		.symbol	= symbol,
-		.name	= unqualified ? unqualified + 1 : name,
-	};
-
-	if (find_die(dwarf, match_variable, &search, die))
-		return true;
-
-	search.in_functions = true;
-	if (symbol->local && find_die(dwarf, match_variable, &search, die))
-		return true;
-
-	*die = search.namesake;
-	return search.has_namesake;
-}
-
-struct struct_search {
-	const char	*name;
-	bool		found;
-	Dwarf_Die	first;
-};
-
-static bool defines_struct(Dwarf_Die *die, const char *name)
-{
-	return is_struct(die) && die_compare_name(die, name) &&
-	       !dwarf_hasattr(die, DW_AT_declaration);
-}
-
-/* Stops at a second definition that cannot be the same type as the first. */
-static int match_conflict(Dwarf_Die *die, void *data)
-{
-	struct struct_search *search = data;
-
-	if (dwarf_tag(die) == DW_TAG_namespace)
-		return DIE_FIND_CB_CONTINUE;
-	if (!defines_struct(die, search->name))
-		return DIE_FIND_CB_SIBLING;
-
-	if (!search->found)
-		search->first = *die;
-	search->found = true;
-	return type_size(die) == type_size(&search->first) ? DIE_FIND_CB_SIBLING : DIE_FIND_CB_END;
-}
-
-static bool find_struct(Dwarf *dwarf, const char *name, Dwarf_Die *type)
-{
-	struct struct_search search = { .name = name };
-	Dwarf_Die conflict;
-
-	if (!name || find_die(dwarf, match_conflict, &search, &conflict) || !search.found)
-		return false;
-
-	*type = search.first;
-	return true;
-}
-
-/* Unlike die_find_member(), this adds up the offsets of anonymous members and bases. */
-static bool find_member(Dwarf_Die *type, const char *name, int depth, Dwarf_Die *member, u64 *outer)
-{
-	Dwarf_Die child, inner;
-
-	if (depth == MAX_NESTING)
-		return false;
-
-	/* A class's own members hide those of its bases. */
-	for (int end = dwarf_child(type, member); !end; end = dwarf_siblingof(member, member)) {
-		if (dwarf_tag(member) == DW_TAG_member && die_compare_name(member, name) &&
-		    !dwarf_hasattr(member, DW_AT_declaration))
-			return true;
-	}
-
-	for (int end = dwarf_child(type, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		Dwarf_Word offset = 0;
-
-		if (dwarf_tag(&child) != DW_TAG_inheritance &&
-		    (dwarf_tag(&child) != DW_TAG_member || dwarf_diename(&child)))
-			continue;
-
-		/* A virtual base has no fixed offset. */
-		if (dwarf_hasattr(&child, DW_AT_data_member_location) &&
-		    die_get_data_member_location(&child, &offset))
-			continue;
-
-		if (get_type(&child, &inner) &&
-		    find_member(&inner, name, depth + 1, member, outer)) {
-			*outer += offset;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* The offset of a member, in bits, counted as on a little-endian machine. */
-static bool member_position(Dwarf_Die *member, Dwarf_Die *type, u64 *bits)
-{
-	Dwarf_Word bytes = 0, from_top, width, unit;
-
-	if (get_number(member, DW_AT_data_bit_offset, &bytes)) {
-		*bits = bytes;
-		return true;
-	}
-
-	if (dwarf_hasattr(member, DW_AT_data_member_location) &&
-	    die_get_data_member_location(member, &bytes))
-		return false;
-
-	*bits = bytes * 8;
-	if (get_number(member, DW_AT_bit_offset, &from_top) &&
-	    get_number(member, DW_AT_bit_size, &width)) {
-		if (!get_number(member, DW_AT_byte_size, &unit))
-			unit = type_size(type);
-		*bits += unit * 8 - from_top - width;
-	}
-	return true;
+	return nr ? object__enter(o, &spot) : no_member(o, name, &near);
 }
 
 /**
- * struct cursor - an object on the way along a path
- * @target: takes the error
- * @dwarf: has the types
- * @place: where the object is
- * @type: its type
- * @indexed: how many of the dimensions of that type, an array, are used up
+ * struct way - how an object has been reached from the one that a member was asked of
+ * @depth: by how many moves
+ * @loaded: one of those has followed a pointer
+ * @may_load: the next one may too
  */
-struct cursor {
-	struct user_data_target	*target;
-	Dwarf			*dwarf;
-	struct user_data_place	*place;
-	Dwarf_Die		type;
-	unsigned int		indexed;
+struct way {
+	int	depth;
+	bool	loaded, may_load;
 };
 
-#define fail(c, step, ...) \
-	user_data_error__set(&(c)->target->error, USER_DATA_REFUSED, (step)->pos, __VA_ARGS__)
-
-/* The length of a dimension, 0 if it is open, or -1 if there is none such. */
-static s64 dimension(Dwarf_Die *array, unsigned int index)
+/*
+ * '.' goes through a pointer as well, as it does in Go and Rust, and both operators go
+ * through wrappers. Those of the standard libraries have members called "value", "data"
+ * and "ptr", which must not be taken for those of what they hold.
+ */
+static int follow_member(struct user_data_object *o, const struct user_data_step *step,
+			 struct way way)
 {
-	Dwarf_Die range;
-	Dwarf_Word n;
+	bool arrow = !way.depth++ && step->kind == USER_DATA_STEP_ARROW;
+	struct user_data_object inner = *o, outer = *o;
+	int err = NO_MEMBER, wraps = 0, own;
+	struct user_data_error why;
+	bool std, points;
 
-	for (int end = dwarf_child(array, &range); !end; end = dwarf_siblingof(&range, &range)) {
-		if (dwarf_tag(&range) != DW_TAG_subrange_type || index--)
-			continue;
-		if (get_number(&range, DW_AT_count, &n))
-			return n & INT64_MAX;
-		return get_number(&range, DW_AT_upper_bound, &n) ? (n + 1) & INT64_MAX : 0;
+	if (object__is_pointer(o) && (way.may_load || object__is_borrow(o)) &&
+	    way.depth < USER_DATA_MAX_NESTING) {
+		way.may_load = object__is_borrow(o);
+		way.loaded |= o->stars || !die__is_reference(&o->type);
+		return object__deref(o) ?: follow_member(o, step, way);
 	}
-	return -1;
+
+	if (!object__is_struct(o) || way.depth >= USER_DATA_MAX_NESTING) {
+		object__fail(o, "this is not a structure, so it has no member '%s'", step->name);
+		return NO_MEMBER;
+	}
+
+	std = object__is_std(o, "");
+	if (!std && !arrow) {
+		err = own_member(&outer, step->name);
+		if (err != NO_MEMBER || way.loaded)
+			goto out;
+	}
+
+	why = o->target->error;
+	wraps = object__unwrap(&inner);
+	points = std || object__is_pointer(&inner);
+	if (wraps > 0) {
+		way.may_load = true;
+		own = follow_member(&inner, step, way);
+		if (own != NO_MEMBER) {
+			*o = inner;
+			return own;
+		}
+	}
+
+	/* Of two ways to say that it is not there, the one about what the user has named. */
+	if (!std && !arrow) {
+		o->target->error = why;
+		return NO_MEMBER;
+	}
+
+	why = o->target->error;
+	err = own_member(&outer, step->name);
+	if (wraps && (err == NO_MEMBER || (arrow && points))) {
+		o->target->error = why;
+		return min(wraps, NO_MEMBER);
+	}
+
+	if (!err && arrow)
+		return object__fail(o, "this is not a pointer; use '.%s'", step->name);
+out:
+	*o = outer;
+	return err;
 }
 
-/* The size of what is left of an array after @indexed subscripts. */
-static u64 subarray_size(Dwarf_Die *array, unsigned int indexed)
+static int index_array(struct user_data_object *o, u64 index)
 {
+	s64 length = die__dimension(&o->type, o->indexed);
 	Dwarf_Die element;
-	u64 size = get_type(array, &element) ? type_size(&element) : 0;
 
-	for (s64 n; (n = dimension(array, indexed)) >= 0; indexed++)
-		size *= n;
-	return size;
-}
+	/* A length of 1 is the old way to write an open array. */
+	if (length > 1 && index >= (u64)length)
+		return object__fail(o, "the array has only %" PRId64 " elements", length);
 
-static int follow_pointer(struct cursor *c, const struct user_data_step *step)
-{
-	if (!get_type(&c->type, &c->type))
-		return fail(c, step, "this is a void pointer; use +OFFSET(...)");
+	if (die__dimension(&o->type, ++o->indexed) >= 0)
+		return 0;
 
-	if (is_struct(&c->type) && dwarf_hasattr(&c->type, DW_AT_declaration) &&
-	    !find_struct(c->dwarf, dwarf_diename(&c->type), &c->type))
-		return fail(c, step, "DWARF has no single definition of '%s'; use +OFFSET(...)",
-			    dwarf_diename(&c->type) ?: "");
+	if (!die__type(&o->type, &element))
+		return object__fail(o, "cannot tell where this element is");
 
-	user_data_chain__load(&c->place->chain, 0);
+	object__retype(o, &element, 0);
 	return 0;
 }
 
-static int follow_index(struct cursor *c, const struct user_data_step *step)
+/* Is it one that "[N]" goes through, rather than counts from? */
+static bool is_passed(struct user_data_object *o)
 {
+	Dwarf_Die target;
+
+	if (o->stars || !die__is_pointer(&o->type) || !die__type(&o->type, &target))
+		return false;
+
+	if (die__language(&o->type) == DW_LANG_Go)
+		return dwarf_tag(&target) == DW_TAG_array_type;
+	return object__is_borrow(o);
+}
+
+static int follow_index(struct user_data_object *o, u64 index)
+{
+	bool passed = false;
+	int moved = 1, err;
 	u64 stride;
 
-	if (is_pointer(&c->type)) {
-		int err = follow_pointer(c, step);
+	for (int i = 0; moved > 0 && i < USER_DATA_MAX_NESTING; i++) {
+		moved = object__element(o, index);
+		if (moved)
+			return min(moved, 0);
 
-		if (err)
-			return err;
-		stride = type_size(&c->type);
-	} else if (dwarf_tag(&c->type) == DW_TAG_array_type) {
-		s64 length = dimension(&c->type, c->indexed);
+		passed |= is_passed(o);
+		moved = is_passed(o) ? object__deref(o) ?: 1 : object__unwrap(o);
+	}
+	if (moved < 0)
+		return moved;
 
-		/* A length of 1 is the old way to write an open array. */
-		if (length > 1 && step->index >= (u64)length)
-			return fail(c, step, "the array has only %" PRId64 " elements", length);
+	if (object__is_pointer(o))
+		err = object__load(o);
+	else if (object__is_array(o))
+		err = index_array(o, index);
+	else
+		return passed && !index ? 0 :
+					  object__fail(o, "this is neither an array nor a pointer");
 
-		stride = subarray_size(&c->type, ++c->indexed);
-		if (dimension(&c->type, c->indexed) < 0) {
-			c->indexed = 0;
-			if (!get_type(&c->type, &c->type))
-				stride = 0;
-		}
-	} else {
-		return fail(c, step, "this is neither an array nor a pointer");
+	if (err || !index)
+		return err;
+
+	err = object__complete(o);
+	stride = object__size(o);
+	if (!err && (!stride || index > INT64_MAX / stride))
+		return object__fail(o, "cannot tell where this element is");
+
+	o->offset += index * stride;
+	return err;
+}
+
+/* Take off wrappers and references of C++. Returns how many, or a failure. */
+static int unwrap(struct user_data_object *o)
+{
+	for (int nr = 0; nr < USER_DATA_MAX_NESTING; nr++) {
+		int moved = !o->stars && die__is_reference(&o->type) ? object__load(o) ?: 1 :
+								       object__unwrap(o);
+
+		if (moved <= 0)
+			return moved ?: nr;
+	}
+	return USER_DATA_MAX_NESTING;
+}
+
+static int follow_star(struct user_data_object *o)
+{
+	bool optional = object__is_std(o, "optional<");
+	int err = optional ? object__unwrap(o) : unwrap(o);
+
+	if (err < 0 || optional)
+		return min(err, 0);
+
+	if (object__is_array(o))
+		return index_array(o, 0);
+	return object__is_pointer(o) ? object__deref(o) : object__fail(o, "this is not a pointer");
+}
+
+static int find_type(struct user_data_object *o, const struct user_data_step *cast,
+		     struct user_data_object *to)
+{
+	struct user_data_dwarf *exe = user_data_module__dwarf(o->target->modules[0]);
+	struct user_data_names names = { };
+	int err;
+
+	if (!strcmp(cast->name, "void"))
+		return object__fail(o, "a cast to void has no use; name a type");
+
+	err = user_data_dwarf__find_type(to->dwarf, cast, &to->type, &names);
+	if (err == -ENOENT && exe && exe != to->dwarf) {
+		user_data_files__keep(o->target->files, o->target->modules[0]->file);
+		to->dwarf = exe;
+		err = user_data_dwarf__find_type(exe, cast, &to->type, &names);
 	}
 
-	if (!stride || step->index > INT64_MAX / stride)
-		return fail(c, step, "cannot tell where this element is");
+	if (err == -ENOTUNIQ)
+		return object__fail(o, "several types are called '%s'; write one of: %s",
+				    cast->name, names.text);
+	if (err)
+		return object__fail(o, "DWARF has no type '%s'%s%s%s", cast->name,
+				    names.len ? "\nDid you mean " : "", names.text,
+				    names.len ? "?" : "");
 
-	user_data_chain__add(&c->place->chain, step->index * stride);
+	return die__peel(&to->type) ? 0 : object__fail(o, "'%s' is void", cast->name);
+}
+
+/* The offset of @base in @derived, if it is one of its bases. */
+static int base_offset(struct user_data_object *derived, struct user_data_object *base, u64 *offset)
+{
+	char *scoped = die__scoped_name(&base->type), *name = NULL;
+	struct user_data_object moved = *derived;
+	struct user_data_spot spot;
+	unsigned int nr = 0;
+	int err = 0;
+
+	if (scoped && asprintf(&name, "::%s", scoped) >= 0) {
+		user_data_name__tidy(name);
+		nr = object__search(derived, USER_DATA_SEARCH_BASE, name, &spot, NULL);
+		free(name);
+	}
+
+	if (nr > 1)
+		err = object__fail(derived, "'%.200s' is a base more than once", scoped);
+	else if (nr)
+		err = object__enter(&moved, &spot);
+
+	free(scoped);
+	*offset = moved.offset - derived->offset;
+	return err;
+}
+
+static int cast_pointer(struct user_data_object *o, struct user_data_object *to, bool reinterpret)
+{
+	struct user_data_object from = *o, pointee = *to;
+	u64 down = 0, up = 0;
+	int err = 0;
+
+	if (object__is_struct(o) || object__is_array(o) || object__size(o) != o->target->word ||
+	    o->bit_size || die__encoding(&o->type) == DW_ATE_float)
+		return object__fail(o, "only a pointer, or an integer of its size, casts to one");
+
+	/* Between a class and its base, C++ moves the pointer. */
+	if (!reinterpret && object__is_pointer(o) && !object__load(&from) &&
+	    !object__load(&pointee) && object__is_struct(&from) && object__is_struct(&pointee))
+		err = base_offset(&pointee, &from, &down) ?: base_offset(&from, &pointee, &up);
+
+	to->adjust = o->adjust + up - down;
+	*o = *to;
+	return err;
+}
+
+static bool is_integer(struct user_data_object *o)
+{
+	Dwarf_Word encoding = die__encoding(&o->type);
+
+	return !o->stars && (dwarf_tag(&o->type) == DW_TAG_enumeration_type ||
+			     (encoding && encoding != DW_ATE_float &&
+			      encoding != DW_ATE_complex_float));
+}
+
+static int follow_cast(struct user_data_object *o, const struct user_data_step *cast)
+{
+	int err = min(unwrap(o), 0);
+	struct user_data_object to = *o;
+
+	err = err ?: find_type(o, cast, &to);
+	if (err)
+		return err;
+
+	object__retype(&to, &to.type, 0);
+	to.stars = cast->stars;
+	if (object__is_pointer(&to))
+		return cast_pointer(o, &to, cast->reinterpret);
+
+	if (is_integer(o) && dwarf_tag(&to.type) == DW_TAG_enumeration_type) {
+		o->names = to.type;
+		return 0;
+	}
+
+	/* On a little-endian machine, those are the ones that need no arithmetic. */
+	if (!(is_integer(o) || object__is_pointer(o)) || !is_integer(&to) || o->bit_size ||
+	    o->adjust || die__encoding(&to.type) == DW_ATE_boolean ||
+	    object__size(&to) > object__size(o))
+		return object__fail(o, "perf can cast only to a pointer, an enum, or %s",
+				    "an integer that is no wider");
+
+	*o = to;
 	return 0;
 }
 
-static int follow_member(struct cursor *c, const struct user_data_step *step)
+static int follow_step(struct user_data_object *o, const struct user_data_step *step)
 {
-	struct user_data_place *place = c->place;
-	u64 outer = 0, bits, unit;
-	Dwarf_Word width;
-	Dwarf_Die member;
+	int err;
 
-	/* '.' goes through a pointer as well, as it does in Go and Rust. */
-	if (is_pointer(&c->type)) {
-		int err = follow_pointer(c, step);
-
-		if (err)
-			return err;
-	} else if (step->kind == USER_DATA_STEP_ARROW && is_struct(&c->type)) {
-		return fail(c, step, "this is not a pointer; use '.%s'", step->member);
+	o->pos = step->pos;
+	switch (step->kind) {
+	case USER_DATA_STEP_INDEX:
+		return follow_index(o, step->index);
+	case USER_DATA_STEP_STAR:
+		return follow_star(o);
+	case USER_DATA_STEP_CAST:
+		return follow_cast(o, step);
+	case USER_DATA_STEP_DOT:
+	case USER_DATA_STEP_ARROW:
+	default:
+		err = follow_member(o, step, (struct way) { .may_load = true });
+		return err == NO_MEMBER ? USER_DATA_REFUSED : err;
 	}
-
-	if (!is_struct(&c->type))
-		return fail(c, step, "this is not a structure, so it has no member '%s'",
-			    step->member);
-
-	if (!find_member(&c->type, step->member, 0, &member, &outer))
-		return fail(c, step, "'%s' has no member '%s'",
-			    dwarf_diename(&c->type) ?: "the structure", step->member);
-
-	if (!get_type(&member, &c->type) || !member_position(&member, &c->type, &bits))
-		return fail(c, step, "cannot tell where '%s' is", step->member);
-
-	if (get_number(&member, DW_AT_bit_size, &width)) {
-		/* Only in a packed structure does a bit field cross its type's units. */
-		unit = type_size(&c->type) * 8;
-		if (unit && bits % unit + width <= unit) {
-			place->bit_offset = bits % unit;
-		} else {
-			place->bit_offset = bits % 8;
-			unit = 64;
-		}
-
-		if (unit > 64 || place->bit_offset + width > unit)
-			return fail(c, step, "'%s' spans more than 64 bits", step->member);
-
-		bits -= place->bit_offset;
-		place->bit_size = width;
-		place->size = unit / 8;
-	}
-
-	user_data_chain__add(&place->chain, outer + bits / 8);
-	return 0;
 }
 
-/* Plain char is text; signed and unsigned char, such as uint8_t, are numbers. */
-static bool holds_text(Dwarf_Die *array_or_pointer)
+static int start(struct user_data_object *o, const struct user_data_variable *variable)
 {
-	Dwarf_Die element;
-
-	return get_type(array_or_pointer, &element) &&
-	       (die_compare_name(&element, "char") || die_compare_name(&element, "char8_t"));
-}
-
-static enum user_data_type scalar_type(Dwarf_Die *type)
-{
-	Dwarf_Word encoding = 0;
-	Dwarf_Die base;
-
-	if (dwarf_tag(type) == DW_TAG_enumeration_type && get_type(type, &base))
-		type = &base;
-
-	get_number(type, DW_AT_encoding, &encoding);
-	if (encoding == DW_ATE_float)
-		return USER_DATA_TYPE_HEX;
-	return die_is_signed_type(type) ? USER_DATA_TYPE_SIGNED : USER_DATA_TYPE_UNSIGNED;
-}
-
-/* Go's string and Rust's &str, provided that the pointer comes first. */
-static bool is_slice(Dwarf_Die *type)
-{
-	const char *pointer = die_compare_name(type, "string") ? "str" :
-			      die_compare_name(type, "&str") ? "data_ptr" : NULL;
-	Dwarf_Word offset;
-	Dwarf_Die member;
-
-	return pointer && die_find_member(type, pointer, &member) &&
-	       !die_get_data_member_location(&member, &offset) && !offset &&
-	       (die_find_member(type, "len", &member) || die_find_member(type, "length", &member));
-}
-
-static enum user_data_kind describe(struct cursor *c)
-{
-	struct user_data_place *place = c->place;
-	Dwarf_Die *type = &c->type;
-
-	if (is_pointer(type)) {
-		place->size = c->target->word;
-		place->type = holds_text(type) ? USER_DATA_TYPE_STRING : USER_DATA_TYPE_HEX;
-		return USER_DATA_KIND_POINTER;
-	}
-
-	if (dwarf_tag(type) == DW_TAG_array_type) {
-		bool text = holds_text(type) && dimension(type, c->indexed + 1) < 0;
-
-		place->size = subarray_size(type, c->indexed);
-		place->type = text ? USER_DATA_TYPE_STRING : USER_DATA_TYPE_BYTES;
-		return USER_DATA_KIND_ARRAY;
-	}
-
-	if (!place->bit_size)
-		place->size = type_size(type);
-
-	if (is_struct(type)) {
-		place->type = is_slice(type) ? USER_DATA_TYPE_SLICE : USER_DATA_TYPE_BYTES;
-		return USER_DATA_KIND_STRUCT;
-	}
-
-	place->type = scalar_type(type);
-	return USER_DATA_KIND_SCALAR;
-}
-
-int user_data_dwarf__follow(struct user_data_target *target, const struct user_data_symbol *symbol,
-			    const char *name, const struct user_data_step *steps,
-			    unsigned int nr_steps, struct user_data_place *place,
-			    enum user_data_kind *kind)
-{
-	struct cursor c = {
-		.target	= target,
-		.dwarf	= module_dwarf(symbol->module),
-		.place	= place,
+	const struct user_data_location *location = &variable->location;
+	const char *fate = variable->raw ? "into another form" : "away";
+	struct user_data_symbol origin = {
+		.module	= o->found->module,
+		.type	= location->tls ? STT_TLS : STT_OBJECT,
 	};
-	Dwarf_Die *variable = symbol->memo->extra;
 
-	/* That search goes through the whole file, so it is not repeated for each process. */
-	if (c.dwarf && !variable) {
-		variable = zalloc(sizeof(*variable));
-		if (variable && !find_variable(c.dwarf, symbol, name, variable))
-			variable->addr = NULL;
-		symbol->memo->extra = variable;
-	}
+	if (location->is_constant)
+		fate = "into a constant";
 
-	if (!variable || !variable->addr || !get_type(variable, &c.type))
+	if (!location->nr)
+		return object__fail(o, "'%s' has been optimized %s in %s\n%s",
+				    o->found->match->name, fate, origin.module->path,
+				    "A variable that is volatile stays as it is.");
+
+	return user_data_chain__to_symbol(&o->chain, o->target, &origin) ?:
+	       (location->tls ? min(object__unwrap_local(o), 0) : 0);
+}
+
+int user_data_dwarf__follow(struct user_data_target *target, const struct user_data_found *found,
+			    const struct user_data_expr *expr, struct user_data_place *place)
+{
+	const struct user_data_variable *variable = &found->match->best;
+	struct user_data_object o = {
+		.target		= target,
+		.found		= found,
+		.pos		= expr->root_pos,
+		.dwarf		= found->module->file->dwarf,
+		.location	= &variable->location,
+	};
+	u64 size;
+	int err;
+
+	if (variable->location.nr &&
+	    (!variable->entry || !die__type(&variable->entry->die, &o.type)))
 		return -ENODATA;
 
-	for (const struct user_data_step *step = steps; step < steps + nr_steps; step++) {
-		int err = step->kind == USER_DATA_STEP_INDEX ? follow_index(&c, step) :
-							       follow_member(&c, step);
+	err = start(&o, variable);
+	for (unsigned int i = variable->steps; !err && i < expr->nr_steps; i++)
+		err = follow_step(&o, &expr->steps[i]);
 
-		if (err)
-			return err;
-	}
+	if (err || !expr->nr_derefs)
+		return err ?: object__show(&o, expr, place);
 
-	*kind = describe(&c);
-	return 0;
-}
-
-/**
- * struct user_data_types - the structures in some units of a file's DWARF
- * @elf: a private view of the file, without the sections that say nothing of types
- * @dwarf: of that
- * @by_name: the offset of each one's DIE, or 0 if there are several of different sizes
- */
-struct user_data_types {
-	Elf		*elf;
-	Dwarf		*dwarf;
-	struct hashmap	by_name;
-};
-
-static size_t name_hash(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool name_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
-/* libdw begins by decompressing all that it knows, and a process is waiting for its values. */
-static void hide_sections(Elf *elf)
-{
-	static const char * const unused[] = {
-		"line", "frame", "loc", "loclists", "ranges", "rnglists",
-	};
-	Elf_Scn *section = NULL;
-	GElf_Shdr shdr;
-	size_t names;
-
-	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)) &&
-	       gelf_getshdr(section, &shdr)) {
-		const char *name = strstr(elf_strptr(elf, names, shdr.sh_name) ?: "", "debug_");
-
-		for (size_t i = 0; name && i < ARRAY_SIZE(unused); i++) {
-			if (strcmp(name + strlen("debug_"), unused[i]))
-				continue;
-
-			shdr.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &shdr);
-		}
-	}
-}
-
-static int index_struct(Dwarf_Die *die, void *data)
-{
-	struct user_data_types *types = data;
-	const char *name = is_struct(die) ? dwarf_diename(die) : NULL;
-	Dwarf_Die first;
-	long offset;
-
-	if (!name || !defines_struct(die, name))
-		return DIE_FIND_CB_SIBLING;
-
-	if (!hashmap__find(&types->by_name, name, &offset))
-		offset = dwarf_dieoffset(die);
-	else if (!offset || !dwarf_offdie(types->dwarf, offset, &first) ||
-		 type_size(&first) != type_size(die))
-		offset = 0;
-
-	hashmap__set(&types->by_name, name, offset, NULL, NULL);
-	return DIE_FIND_CB_SIBLING;
-}
-
-struct user_data_types *user_data_types__open(struct user_data_module *module, const char *unit)
-{
-	struct user_data_types *types = zalloc(sizeof(*types));
-	const struct symsrc *files[] = { user_data_module__debug_file(module), &module->file->elf };
-	Dwarf_CU *cu = NULL;
-	Dwarf_Die die, none;
-
-	if (!types)
-		return NULL;
-
-	hashmap__init(&types->by_name, name_hash, name_equal, NULL);
-	for (size_t i = 0; !types->dwarf && i < ARRAY_SIZE(files); i++) {
-		elf_end(types->elf);
-		types->elf = elf_begin(files[i]->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-		hide_sections(types->elf);
-		types->dwarf = types->elf ? dwarf_begin_elf(types->elf, DWARF_C_READ, NULL) : NULL;
-	}
-
-	while (types->dwarf && !dwarf_get_units(types->dwarf, cu, &cu, NULL, NULL, &die, NULL)) {
-		if (die_compare_name(&die, unit))
-			die_find_child(&die, index_struct, types, &none);
-	}
-	return types;
-}
-
-void user_data_types__close(struct user_data_types *types)
-{
-	if (!types)
-		return;
-
-	hashmap__clear(&types->by_name);
-	dwarf_end(types->dwarf);
-	elf_end(types->elf);
-	free(types);
-}
-
-bool user_data_types__member(struct user_data_types *types, const char *name, const char *member,
-			     u64 *offset, u64 *size)
-{
-	u64 outer = 0, bits = 0;
-	Dwarf_Die type, die;
-	long at = 0;
-
-	if (!types || !hashmap__find(&types->by_name, name, &at) || !at ||
-	    !dwarf_offdie(types->dwarf, at, &type))
-		return false;
-
-	if (member && (!find_member(&type, member, 0, &die, &outer) || !get_type(&die, &type) ||
-		       !member_position(&die, &type, &bits)))
-		return false;
-
-	*offset = outer + bits / 8;
-	*size = type_size(&type);
-	return true;
+	size = object__size(&o);
+	if (o.bit_size || (size && size < target->word))
+		return object__fail(&o, "this is too small to be a pointer");
+	return object__place(&o, target->word, place);
 }

@@ -5,14 +5,14 @@
  *	argument := [NAME '='] expr [':' TYPE ['[' N ']']]
  *	expr	 := OFFSET '(' expr ')'
  *		  | '%' REGISTER
- *		  | '@' (SYMBOL | ADDRESS) [OFFSET]
- *		  | VARIABLE {'->' MEMBER | '.' MEMBER | '[' N ']'}
+ *		  | '@' (name | ADDRESS) [OFFSET]
+ *		  | variable
  *
+ * expr-variable.c has the syntax of a name and a variable.
  * Blanks may stand between any two tokens. Nothing is looked up here.
  */
 #include <elf.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,98 +21,8 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "user-data/plan/expr.h"
-
-struct parser {
-	struct user_data_expr	*expr;
-	struct user_data_error	*error;
-	const char		*at;
-	u16			machine;
-	user_data_codec_list	codecs;
-};
-
-static __printf(3, 4) int fail(struct parser *p, const char *where, const char *fmt, ...)
-{
-	va_list args;
-
-	p->error->pos = where - p->expr->text;
-	va_start(args, fmt);
-	vsnprintf(p->error->msg, sizeof(p->error->msg), fmt, args);
-	va_end(args);
-	return -EINVAL;
-}
-
-static char peek(struct parser *p)
-{
-	while (isascii(*p->at) && isspace(*p->at))
-		p->at++;
-
-	return *p->at;
-}
-
-static bool take(struct parser *p, const char *token)
-{
-	peek(p);
-	if (!strstarts(p->at, token))
-		return false;
-
-	p->at += strlen(token);
-	return true;
-}
-
-static int expect(struct parser *p, const char *token)
-{
-	return take(p, token) ? 0 : fail(p, p->at, "expected '%s'", token);
-}
-
-static bool is_word_char(char c)
-{
-	return !isascii(c) || isalnum(c) || c == '_' || c == '$';
-}
-
-/* Take an identifier, which may have "::" and any of @also inside it. */
-static int parse_word(struct parser *p, const char *also, const char *what, char **word)
-{
-	const char *start;
-
-	peek(p);
-	start = p->at;
-	if (!is_word_char(*start) || isdigit(*start))
-		return fail(p, start, "expected %s", what);
-
-	while (*p->at) {
-		if (strstarts(p->at, "::") && is_word_char(p->at[2]))
-			p->at += 2;
-		else if (is_word_char(*p->at) || strchr(also, *p->at))
-			p->at++;
-		else
-			break;
-	}
-
-	*word = strndup(start, p->at - start);
-	return *word ? 0 : user_data_error__set(p->error, -ENOMEM, -1, "out of memory");
-}
-
-static int parse_number(struct parser *p, u64 *number)
-{
-	const char *start;
-	char *end;
-
-	if (!isdigit(peek(p)))
-		return fail(p, p->at, "expected a number");
-
-	/* A leading zero is padding, not octal. */
-	start = p->at;
-	errno = 0;
-	*number = strtoull(start, &end, strncasecmp(start, "0x", 2) ? 10 : 16);
-	if (errno)
-		return fail(p, start, "the number does not fit in 64 bits");
-	if (is_word_char(*end))
-		return fail(p, start, "not a number: write it in decimal, or in hex after 0x");
-
-	p->at = end;
-	return 0;
-}
+#include "user-data/plan/parser.h"
+#include "user-data/program/name.h"
 
 static int parse_offset(struct parser *p, s64 *offset)
 {
@@ -257,9 +167,8 @@ static int parse_symbol(struct parser *p)
 		expr->base = PERF_USER_DATA_BASE_ABS;
 		err = parse_number(p, &address);
 	} else {
-		/* Go's symbols have import paths in them. */
 		expr->root = USER_DATA_ROOT_SYMBOL;
-		err = parse_word(p, "./", "a symbol or an address", &expr->symbol);
+		err = user_data_parser__symbol(p);
 	}
 
 	if (!err && (peek(p) == '+' || peek(p) == '-')) {
@@ -272,42 +181,6 @@ static int parse_symbol(struct parser *p)
 	return err;
 }
 
-static int parse_variable(struct parser *p)
-{
-	struct user_data_expr *expr = p->expr;
-	int err;
-
-	expr->root = USER_DATA_ROOT_VARIABLE;
-	err = parse_word(p, "", "a variable, @SYMBOL, %REGISTER or +OFFSET(...)", &expr->symbol);
-
-	while (!err) {
-		struct user_data_step step = { };
-
-		peek(p);
-		step.pos = p->at - expr->text;
-		if (take(p, "->"))
-			step.kind = USER_DATA_STEP_ARROW;
-		else if (take(p, "."))
-			step.kind = USER_DATA_STEP_DOT;
-		else if (take(p, "["))
-			step.kind = USER_DATA_STEP_INDEX;
-		else
-			break;
-
-		if (expr->nr_steps == USER_DATA_MAX_STEPS)
-			return fail(p, expr->text + step.pos, "too many members: at most %d",
-				    USER_DATA_MAX_STEPS);
-
-		if (step.kind == USER_DATA_STEP_INDEX)
-			err = parse_number(p, &step.index) ?: expect(p, "]");
-		else
-			err = parse_word(p, "", "a member's name", &step.member);
-
-		expr->steps[expr->nr_steps++] = step;
-	}
-	return err;
-}
-
 static int parse_expr(struct parser *p, unsigned int depth)
 {
 	struct user_data_expr *expr = p->expr;
@@ -315,11 +188,11 @@ static int parse_expr(struct parser *p, unsigned int depth)
 	s64 offset = 0;
 	int err;
 
-	if (c != '+' && c != '-' && c != '(' && !isdigit(c)) {
+	if (c == '(' ? user_data_parser__opens_variable(p) : c != '+' && c != '-' && !isdigit(c)) {
 		expr->root_pos = p->at - expr->text;
 		if (take(p, "%"))
 			return parse_register(p);
-		return take(p, "@") ? parse_symbol(p) : parse_variable(p);
+		return take(p, "@") ? parse_symbol(p) : user_data_parser__variable(p);
 	}
 
 	if (depth == USER_DATA_MAX_DEREFS)
@@ -385,6 +258,8 @@ static bool find_type(struct parser *p)
 		{ "x16", USER_DATA_TYPE_HEX, 2 },
 		{ "x32", USER_DATA_TYPE_HEX, 4 },
 		{ "x64", USER_DATA_TYPE_HEX, 8 },
+		{ "f32", USER_DATA_TYPE_FLOAT, 4 },
+		{ "f64", USER_DATA_TYPE_FLOAT, 8 },
 		{ "string", USER_DATA_TYPE_STRING, 0 },
 		{ "slice", USER_DATA_TYPE_SLICE, 0 },
 		{ "bytes", USER_DATA_TYPE_BYTES, 0 },
@@ -418,7 +293,7 @@ static int unknown_type(struct parser *p)
 		len += scnprintf(records + len, sizeof(records) - len, "%s%s",
 				 p->codecs(i + 1) ? ", " : " or ", codec->name);
 
-	return fail(p, p->at, "unknown type; use u8..u64, s8..s64, x8..x64, %s%s",
+	return fail(p, p->at, "unknown type; use u8..u64, s8..s64, x8..x64, f32, f64, %s%s",
 		    "string[N], slice[N], bytes[N]", records);
 }
 
@@ -435,7 +310,7 @@ static int parse_type(struct parser *p)
 	if (!take(p, "["))
 		return 0;
 	if (expr->size)
-		return fail(p, p->at - 1, "an integer takes no [N]; use bytes[N]");
+		return fail(p, p->at - 1, "a number takes no [N]; use bytes[N]");
 	return parse_size(p);
 }
 
@@ -481,6 +356,30 @@ static int check(struct parser *p)
 	return 0;
 }
 
+/* A symbol keeps its dots, as in "@main.port", and the fields of a tuple have only numbers. */
+static int find_last(struct parser *p)
+{
+	struct user_data_expr *expr = p->expr;
+	const char *name = expr->symbol;
+	size_t len;
+
+	if (!user_data_expr__names_symbol(expr) && !user_data_expr__is_register(expr))
+		return 0;
+
+	for (const struct user_data_step *s = expr->steps; s < expr->steps + expr->nr_steps; s++) {
+		if (user_data_step__is_member(s) && !isdigit(*s->name))
+			name = s->name;
+	}
+
+	if (expr->root == USER_DATA_ROOT_SYMBOL && !strpbrk(name, ":<"))
+		len = strlen(name);
+	else
+		name = user_data_name__last(name, &len);
+
+	expr->last = len ? strndup(name, len) : NULL;
+	return expr->last || !len ? 0 : out_of_memory(p);
+}
+
 int user_data_expr__parse(struct user_data_expr *expr, const char *text, u16 machine,
 			  user_data_codec_list codecs, struct user_data_error *error)
 {
@@ -506,7 +405,7 @@ int user_data_expr__parse(struct user_data_expr *expr, const char *text, u16 mac
 		err = fail(&p, p.at, "give each value its own --user-data");
 	if (!err && peek(&p))
 		err = fail(&p, p.at, "expected %sthe end", expr->has_type ? "" : "':TYPE' or ");
-	err = err ?: check(&p);
+	err = err ?: check(&p) ?: find_last(&p);
 
 	if (err)
 		user_data_expr__exit(expr);
@@ -515,30 +414,16 @@ int user_data_expr__parse(struct user_data_expr *expr, const char *text, u16 mac
 
 void user_data_expr__exit(struct user_data_expr *expr)
 {
-	for (unsigned int i = 0; i < expr->nr_steps; i++)
-		free(expr->steps[i].member);
+	for (unsigned int i = 0; i < expr->nr_steps; i++) {
+		free(expr->steps[i].name);
+		free(expr->steps[i].file);
+	}
 
+	free(expr->library);
+	free(expr->file);
+	free(expr->last);
 	free(expr->symbol);
 	free(expr->name);
 	free(expr->text);
 	memset(expr, 0, sizeof(*expr));
-}
-
-const char *user_data_expr__name(const struct user_data_expr *expr)
-{
-	const char *colon;
-
-	if (expr->name)
-		return expr->name;
-
-	for (unsigned int i = expr->nr_steps; i--;) {
-		if (expr->steps[i].member)
-			return expr->steps[i].member;
-	}
-
-	if (!user_data_expr__names_symbol(expr) && !user_data_expr__is_register(expr))
-		return NULL;
-
-	colon = strrchr(expr->symbol, ':');
-	return colon ? colon + 1 : expr->symbol;
 }

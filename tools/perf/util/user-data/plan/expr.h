@@ -22,16 +22,37 @@ enum user_data_root {
 	USER_DATA_ROOT_VARIABLE,	/* name->member, or a preset */
 };
 
+/**
+ * struct user_data_step - one operator, applied to what those before it have led to
+ * @kind: which
+ * @pos: where it is in the text
+ * @name: a member, or the type of a cast
+ * @index: of an element
+ * @file: for a cast, the source file that defines the type, or %NULL
+ * @stars: how many follow the type
+ * @tagged: it has "struct" or the like before it, so is no typedef of C
+ * @reinterpret: the address stays as it is, even between a class and its base
+ */
 struct user_data_step {
 	enum {
 		USER_DATA_STEP_DOT,
 		USER_DATA_STEP_ARROW,
 		USER_DATA_STEP_INDEX,
-	}	kind;
-	int	pos;
-	char	*member;
-	u64	index;
+		USER_DATA_STEP_STAR,
+		USER_DATA_STEP_CAST,
+	}		kind;
+	int		pos;
+	char		*name;
+	u64		index;
+	char		*file;
+	unsigned int	stars;
+	bool		tagged, reinterpret;
 };
+
+static inline bool user_data_step__is_member(const struct user_data_step *step)
+{
+	return step->kind == USER_DATA_STEP_DOT || step->kind == USER_DATA_STEP_ARROW;
+}
 
 /**
  * struct user_data_expr - a parsed [NAME=]EXPR[:TYPE]
@@ -39,13 +60,17 @@ struct user_data_step {
  * @name: NAME, or %NULL
  * @root: what the innermost term is
  * @root_pos: where that is in @text
- * @symbol: its name without the sigil; %NULL for an address
+ * @symbol: its name without the sigil, as user_data_name__tidy() spells it; %NULL for
+ *	an address
+ * @library: the module to look for that in, or %NULL
+ * @file: the source file that it is of, or %NULL
+ * @last: the last name in the expression, or %NULL
  * @base: an &enum perf_user_data_base, for a base, a register or an address
  * @reg: a register's number in asm/perf_regs.h
  * @reg_size: the width that the register's name implies, or 0
  * @offset: an address, or what is added to a symbol's
  * @nr_steps: entries in @steps
- * @steps: the members and elements that follow a variable
+ * @steps: what is done to a variable, from the innermost
  * @nr_derefs: entries in @derefs
  * @derefs: the offset of each +OFF(), from the innermost
  * @has_type: whether TYPE was given
@@ -60,6 +85,9 @@ struct user_data_expr {
 	enum user_data_root	root;
 	int			root_pos;
 	char			*symbol;
+	char			*library;
+	char			*file;
+	char			*last;
 	u8			base;
 	u8			reg;
 	u8			reg_size;
@@ -81,7 +109,17 @@ int user_data_expr__parse(struct user_data_expr *expr, const char *text, u16 mac
 void user_data_expr__exit(struct user_data_expr *expr);
 
 /* NAME, or else the last name in the expression, or NULL if it has none. */
-const char *user_data_expr__name(const struct user_data_expr *expr);
+static inline const char *user_data_expr__name(const struct user_data_expr *expr)
+{
+	return expr->name ?: expr->last;
+}
+
+/* Is it one word, as a preset is? */
+static inline bool user_data_expr__is_word(const struct user_data_expr *expr)
+{
+	return expr->root == USER_DATA_ROOT_VARIABLE && !expr->nr_steps && !expr->nr_derefs &&
+	       !expr->library && !expr->file;
+}
 
 static inline bool user_data_expr__names_symbol(const struct user_data_expr *expr)
 {

@@ -74,16 +74,26 @@ static int add_path(struct user_data_plan *plan, struct user_data_target *target
 	return 0;
 }
 
+static int check_size(struct user_data_target *target, u64 size)
+{
+	if (size <= PERF_USER_DATA_MAX_SIZE)
+		return 0;
+
+	return refuse(target, "too many bytes: this is %" PRIu64
+		      ", and a value has at most %d; ask for fewer with :TYPE[N]",
+		      size, PERF_USER_DATA_MAX_SIZE);
+}
+
+/* Copy @size bytes, or if there is a node @count, as many as that says. */
 static int add_copy(struct user_data_plan *plan, struct user_data_target *target,
-		    const struct user_data_path *path, enum user_data_type type, u64 size)
+		    const struct user_data_path *path, enum user_data_type type, u64 size,
+		    int count)
 {
 	struct perf_user_data_node node;
-	int count = add_path(plan, target, path, &node);
+	int err = check_size(target, size) ?: add_path(plan, target, path, &node);
 
-	if (!count && size > PERF_USER_DATA_MAX_SIZE)
-		return refuse(target, "too many bytes: this is %" PRIu64
-			      ", and a value has at most %d; ask for fewer with :TYPE[N]",
-			      size, PERF_USER_DATA_MAX_SIZE);
+	if (err)
+		return err;
 
 	/* The length is next to the last pointer. */
 	if (!count && type == USER_DATA_TYPE_SLICE)
@@ -103,19 +113,112 @@ static int add_copy(struct user_data_plan *plan, struct user_data_target *target
 	return add_node(plan, target, &node);
 }
 
+static int add_integer(struct user_data_plan *plan, struct user_data_target *target,
+		       const struct user_data_path *path, u64 size)
+{
+	return add_copy(plan, target, path, USER_DATA_TYPE_UNSIGNED, size, 0);
+}
+
+/*
+ * A string of libc++ is either three words (capacity, length, pointer) of which the first
+ * is odd, or a byte and a short text. The rest of a short one has whatever was there
+ * before, which may be an earlier text or a pointer to one, and must not be read.
+ *
+ * A description has no conditions, but an array whose count cannot be read has no
+ * elements. So the long form is read as an array of one. Its count is at an address that
+ * has the first word shifted into it: place->gate if that is odd, and otherwise no user
+ * address. On arm64 the bits above 55 are a tag.
+ */
+static int add_long_string(struct user_data_plan *plan, struct user_data_target *target,
+			   const struct user_data_place *place)
+{
+	u8 word = target->word, shift = target->machine == EM_AARCH64 ? 55 : 8 * word - 1;
+	struct perf_user_data_node array;
+	int object, gate, length, parent;
+
+	object = check_size(target, place->size) ?:
+		 add_path(plan, target, &place->chain.path, &array) ?:
+		 add_node(plan, target, &array);
+	gate = object < 0 ? object : add_node(plan, target, &(struct perf_user_data_node) {
+		.parent	= object,
+		.load	= word,
+		.shift	= shift,
+		.offset	= place->gate - (1ULL << shift),
+		.action	= PERF_USER_DATA_COPY_BYTES,
+		.max	= word,
+	});
+
+	/* A subtree cannot be added to later, so the step keeps arrays for other sizes apart. */
+	parent = gate < 0 ? gate : add_node(plan, target, &(struct perf_user_data_node) {
+		.parent	= object,
+		.action	= PERF_USER_DATA_REPEAT_ARRAY,
+		.count	= gate,
+		.max	= 1,
+		.step	= place->size,
+	});
+	length = parent < 0 ? parent : add_node(plan, target, &(struct perf_user_data_node) {
+		.parent	= parent,
+		.offset	= word,
+		.action	= PERF_USER_DATA_COPY_BYTES,
+		.max	= word,
+	});
+	parent = length < 0 ? length : add_node(plan, target, &(struct perf_user_data_node) {
+		.parent	= parent,
+		.offset	= 2 * word,
+	});
+	return parent < 0 ? parent : add_node(plan, target, &(struct perf_user_data_node) {
+		.parent	= parent,
+		.load	= word,
+		.action	= PERF_USER_DATA_COPY_BYTES,
+		.count	= length,
+		.max	= place->size,
+	});
+}
+
 int user_data_plan__add_copy(struct user_data_plan *plan, struct user_data_target *target,
 			     const struct user_data_place *place)
 {
+	int count = 0;
+
+	if (place->form == USER_DATA_FORM_SHORT)
+		return add_long_string(plan, target, place);
+	if (place->form == USER_DATA_FORM_CHOICE)
+		return add_integer(plan, target, &place->chain.path, 1);
+
 	if (place->type == USER_DATA_TYPE_SLICE && !place->chain.path.nr_loads)
 		return refuse(target, "a slice is found by way of a pointer; use +0(...):slice");
 
-	return add_copy(plan, target, &place->chain.path, place->type, place->size);
+	if (place->length_size)
+		count = add_integer(plan, target, &place->length, place->length_size);
+	return count < 0 ? count :
+	       add_copy(plan, target, &place->chain.path, place->type, place->size, count);
+}
+
+static int add_guard(struct user_data_plan *plan, struct user_data_target *target,
+		     const struct user_data_check *check, struct user_data_guard *guard)
+{
+	int node = add_integer(plan, target, &check->path, check->size), minus = 0;
+
+	if (node > 0 && check->has_minus)
+		minus = add_integer(plan, target, &check->minus, check->size);
+	if (node < 0 || minus < 0)
+		return min(node, minus);
+
+	/* Layouts are compared as bytes, and this leaves the padding zero. */
+	guard->node = node;
+	guard->minus_node = minus;
+	guard->value = check->guard.value;
+	guard->at_least = check->guard.at_least;
+	guard->is_range = check->guard.is_range;
+	guard->span = check->guard.span;
+	guard->state = check->guard.state;
+	return 0;
 }
 
 int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_target *target,
-			      const struct user_data_place *place, struct user_data_value *value)
+			      struct user_data_place *place, struct user_data_value *value)
 {
-	int node = user_data_plan__add_copy(plan, target, place);
+	int node = user_data_plan__add_copy(plan, target, place), err = 0;
 
 	if (node < 0)
 		return node;
@@ -124,21 +227,22 @@ int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_targ
 	value->source = USER_DATA_SOURCE_ITEM;
 	value->index = node;
 
-	for (value->nr_guards = 0; value->nr_guards < place->chain.nr_checks; value->nr_guards++) {
-		const struct user_data_check *check = &place->chain.checks[value->nr_guards];
-		struct user_data_guard *guard = &value->guards[value->nr_guards];
+	if (place->form == USER_DATA_FORM_COUNTED)
+		value->form_node = plan->nodes[node - 1].count;
 
-		node = add_copy(plan, target, &check->path, USER_DATA_TYPE_UNSIGNED, check->size);
+	if (place->form == USER_DATA_FORM_SHORT) {
+		value->size = min_t(u64, place->size, 3 * target->word - 2);
+		node = add_copy(plan, target, &place->chain.path, USER_DATA_TYPE_STRING,
+				1 + value->size, 0);
 		if (node < 0)
 			return node;
-
-		/* Layouts are compared as bytes, and this leaves the padding zero. */
-		guard->node = node;
-		guard->value = check->guard.value;
-		guard->at_least = check->guard.at_least;
-		guard->state = check->guard.state;
+		value->form_node = node;
 	}
-	return 0;
+
+	for (; !err && value->nr_guards < place->chain.nr_checks; value->nr_guards++)
+		err = add_guard(plan, target, &place->chain.checks[value->nr_guards],
+				&value->guards[value->nr_guards]);
+	return err;
 }
 
 int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_target *target,
@@ -164,9 +268,11 @@ int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *ta
 			const struct user_data_expr *expr)
 {
 	struct user_data_place place;
+	int err = user_data_place__locate(&place, target, expr) ?:
+		  user_data_plan__add_value(plan, target, &place, plan->value);
 
-	return user_data_place__locate(&place, target, expr) ?:
-	       user_data_plan__add_value(plan, target, &place, plan->value);
+	user_data_enum__exit(&place.names);
+	return err;
 }
 
 bool user_data_plan__is_window(const struct user_data_plan *plan)

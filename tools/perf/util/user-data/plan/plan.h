@@ -37,7 +37,7 @@ int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *ta
 int user_data_plan__add_copy(struct user_data_plan *plan, struct user_data_target *target,
 			     const struct user_data_place *place);
 int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_target *target,
-			      const struct user_data_place *place, struct user_data_value *value);
+			      struct user_data_place *place, struct user_data_value *value);
 /* The main value of a preset. :TYPE may vary that of @place. */
 int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_target *target,
 			       struct user_data_place *place, const struct user_data_expr *expr);

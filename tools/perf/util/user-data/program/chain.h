@@ -26,6 +26,9 @@ struct user_data_check {
 	struct user_data_path	path;
 	u8			size;
 	struct user_data_guard	guard;
+	/* The same for the guard's minus_node. */
+	bool			has_minus;
+	struct user_data_path	minus;
 };
 
 /* The way to some memory, and what must hold in a sample for it to be the right memory. */

@@ -15,11 +15,18 @@
 
 #include "util/build-id.h"
 #include "util/debug.h"
-#include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/hashmap.h"
 #include "util/symbol.h"
+#include "user-data/program/debug.h"
 #include "user-data/program/file.h"
+
+struct memo {
+	struct list_head	list;
+	const void		*kind;
+	const char		*key;
+	u64			data[];
+};
 
 static bool same_contents(const struct stat *a, const struct stat *b)
 {
@@ -53,7 +60,7 @@ int user_data_files__init(struct user_data_files *files)
 
 static void close_file(struct user_data_file *file)
 {
-	debuginfo__delete(file->dwarf);
+	user_data_dwarf__delete(file->dwarf);
 	if (file->debug.elf)
 		symsrc__destroy(&file->debug);
 	if (file->dso)
@@ -65,12 +72,10 @@ static void close_file(struct user_data_file *file)
 
 static void delete_file(struct user_data_file *file)
 {
-	struct user_data_memo *memo, *next;
+	struct memo *memo, *next;
 
-	list_for_each_entry_safe(memo, next, &file->lookups, list) {
-		free(memo->extra);
+	list_for_each_entry_safe(memo, next, &file->memos, list)
 		free(memo);
-	}
 
 	close_file(file);
 	free(file->segments);
@@ -148,6 +153,31 @@ void user_data_files__trim(struct user_data_files *files, unsigned int nr)
 		list_del(&file->in_idle);
 		close_file(file);
 	}
+}
+
+void *user_data_file__memo(struct user_data_file *file, const void *kind, const char *key)
+{
+	struct memo *memo;
+
+	list_for_each_entry(memo, &file->memos, list) {
+		if (memo->kind == kind && !strcmp(memo->key, key))
+			return memo->data;
+	}
+	return NULL;
+}
+
+void *user_data_file__add_memo(struct user_data_file *file, const void *kind, const char *key,
+			       size_t size)
+{
+	struct memo *memo = zalloc(sizeof(*memo) + size + strlen(key) + 1);
+
+	if (!memo)
+		return NULL;
+
+	memo->kind = kind;
+	memo->key = memcpy((char *)memo->data + size, key, strlen(key));
+	list_add(&memo->list, &file->memos);
+	return memo->data;
 }
 
 bool user_data_file__segment(const struct user_data_file *file, u32 type, GElf_Phdr *phdr)
@@ -267,7 +297,7 @@ static int add_file(struct user_data_files *files, const char *path, const struc
 		return -ENOMEM;
 
 	file->st = *st;
-	INIT_LIST_HEAD(&file->lookups);
+	INIT_LIST_HEAD(&file->memos);
 	err = open_file(files, file, path);
 	file->err = err ?: read_facts(file);
 

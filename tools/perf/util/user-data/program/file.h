@@ -10,9 +10,9 @@
 
 #include "util/symsrc.h"
 
-struct debuginfo;
 struct dso;
 struct hashmap;
+struct user_data_dwarf;
 
 /**
  * struct user_data_file - what is known of an ELF file, for all processes that have it
@@ -30,7 +30,7 @@ struct hashmap;
  * @is_linker: it is a dynamic linker
  * @loads: it calls dlopen(), or the like
  * @spawns: it calls execve(), or the like
- * @lookups: the names that have been looked for in it; see module.c
+ * @memos: what has been worked out from it, such as the names looked for
  * @owner: for the caller
  * @needed: something was found in it, so it stays open
  * @in_idle: if it is open and not @needed, its place in the list of those
@@ -38,8 +38,8 @@ struct hashmap;
  * @elf: its contents
  * @debug: its separate debug file, once looked for and found
  * @debug_tried: whether that was looked for
- * @dwarf: its DWARF, once looked for and found
- * @dwarf_tried: whether that was looked for
+ * @debug_stale: one was found, but is of another build
+ * @dwarf: its DWARF, once looked for
  */
 struct user_data_file {
 	struct stat		st;
@@ -52,22 +52,15 @@ struct user_data_file {
 	u64			dt_debug;
 	u64			mark, mark_value;
 	bool			uses_musl, is_linker, loads, spawns;
-	struct list_head	lookups;
+	struct list_head	memos;
 	void			*owner;
 	bool			needed;
 	struct list_head	in_idle;
 	struct dso		*dso;
 	struct symsrc		elf;
 	struct symsrc		debug;
-	bool			debug_tried;
-	struct debuginfo	*dwarf;
-	bool			dwarf_tried;
-};
-
-/* An entry of user_data_file.lookups starts with this, and is freed with the file. */
-struct user_data_memo {
-	struct list_head	list;
-	void			*extra;
+	bool			debug_tried, debug_stale;
+	struct user_data_dwarf	*dwarf;
 };
 
 /* Each file that has been seen. */
@@ -89,6 +82,12 @@ bool user_data_files__open(struct user_data_files *files, struct user_data_file 
 void user_data_files__keep(struct user_data_files *files, struct user_data_file *file);
 /* Close all but @nr of those that are not needed. An open file keeps its mount busy. */
 void user_data_files__trim(struct user_data_files *files, unsigned int nr);
+
+/* What has been noted under @key. @kind is an address that only the caller uses. */
+void *user_data_file__memo(struct user_data_file *file, const void *kind, const char *key);
+/* Room for that, zeroed, which lasts as long as @file. */
+void *user_data_file__add_memo(struct user_data_file *file, const void *kind, const char *key,
+			       size_t size);
 
 /* Is @st that of @file, unchanged? */
 bool user_data_file__is(const struct user_data_file *file, const struct stat *st);

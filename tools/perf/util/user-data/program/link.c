@@ -267,6 +267,7 @@ static int add_namespace(struct user_data_target *target, const struct user_data
 		/* What precedes glibc's linker was there at start-up. musl never unloads. */
 		module = target->modules[target->nr_modules - 1];
 		module->isolated = isolated;
+		module->late = late;
 		module->unloadable = late && !musl;
 		late |= module->bias == linker_bias && module->has_previous;
 	}

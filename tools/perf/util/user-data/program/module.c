@@ -1,30 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The variables of an executable or a library.
- *
- * dso__load() is of no use for this: it drops thread-local symbols and turns
- * addresses into file offsets, which a variable in .bss does not have.
- */
+/* An executable or a library: its files, and its symbols by their exact names. */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
 
 #include "util/dso.h"
 #include "util/symbol.h"
 #include "user-data/program/module.h"
+#include "user-data/program/name.h"
+#include "user-data/program/symbols.h"
 
 /* What a name has come to in a file. */
 struct lookup {
-	struct user_data_memo	memo;
-	bool			exported;
 	int			err;
 	struct user_data_symbol	symbol;
-	char			name[];
 };
 
 int user_data_module__open(struct user_data_module *module, const char *source)
@@ -74,8 +66,10 @@ struct symsrc *user_data_module__debug_file(struct user_data_module *module)
 	if (!file->debug_tried && dso__has_build_id(file->dso)) {
 		for (size_t i = 0; i < ARRAY_SIZE(types) && !file->debug.elf; i++) {
 			if (!dso__read_binary_type_filename(file->dso, types[i], root,
-							    path, sizeof(path)))
-				symsrc__init(&file->debug, file->dso, path, types[i]);
+							    path, sizeof(path)) &&
+			    symsrc__init(&file->debug, file->dso, path, types[i]))
+				file->debug_stale |= *dso__load_errno(file->dso) ==
+						     DSO_LOAD_ERRNO__MISMATCHING_BUILDID;
 		}
 	}
 
@@ -83,92 +77,60 @@ struct symsrc *user_data_module__debug_file(struct user_data_module *module)
 	return file->debug.elf ? &file->debug : &file->elf;
 }
 
+struct symsrc *user_data_module__symtab(struct user_data_module *module)
+{
+	struct symsrc *elf = user_data_module__elf(module);
+
+	return elf && !elf->symtab ? user_data_module__debug_file(module) : elf;
+}
+
 /* How well a symbol answers to a name. */
 enum match {
 	MATCH_NONE,
 	MATCH_RENAMED,
 	MATCH_LOCAL,
+	MATCH_OBSOLETE,
 	MATCH_GLOBAL,
 };
 
-static bool demangles_to(struct dso *dso, const char *mangled, const char *name)
+static enum match match(const struct user_data_symbols *s, const char *name, size_t len)
 {
-	const char *last = strrchr(name, ':');
-	char *plain;
-	bool same;
+	bool numbered;
 
-	if (!strstarts(mangled, "_Z") && !strstarts(mangled, "_R"))
-		return false;
+	if (strncmp(s->name, name, len))
+		return MATCH_NONE;
 
-	/* Demangling every symbol of a large program would take seconds. */
-	if (!strstr(mangled, last ? last + 1 : name))
-		return false;
+	if (!s->name[len] || s->name[len] == '@')
+		return GELF_ST_BIND(s->sym.st_info) == STB_LOCAL ? MATCH_LOCAL :
+		       s->obsolete ? MATCH_OBSOLETE : MATCH_GLOBAL;
 
-	plain = dso__demangle_sym(dso, 0, mangled);
-	if (!plain)
-		return false;
-
-	last = plain;
-	if (strstarts(last, "(anonymous namespace)::"))
-		last = strchr(last, ':') + 2;
-
-	same = !strcmp(last, name);
-	free(plain);
-	return same;
-}
-
-static enum match match(struct dso *dso, const GElf_Sym *sym, const char *have, const char *name)
-{
-	enum match exact = GELF_ST_BIND(sym->st_info) == STB_LOCAL ? MATCH_LOCAL : MATCH_GLOBAL;
-	const char *rest;
-
-	if (!strstarts(have, name))
-		return demangles_to(dso, have, name) ? exact : MATCH_NONE;
-
-	/* .symtab spells out symbol versions. */
-	rest = have + strlen(name);
-	if (!*rest || *rest == '@')
-		return exact;
-
-	/* What compilers make of static variables, in a function or under LTO. */
-	if (*rest == '.' && GELF_ST_TYPE(sym->st_info) != STT_FUNC &&
-	    (isdigit(rest[1]) || strstarts(rest, ".lto_priv.") || strstarts(rest, ".llvm.")))
+	/* What LTO makes of a static variable. One with only a number may be a piece of it. */
+	if (GELF_ST_TYPE(s->sym.st_info) != STT_FUNC &&
+	    user_data_name__stem(s->name, &numbered) == len && !numbered)
 		return MATCH_RENAMED;
 
 	return MATCH_NONE;
 }
 
-static int find_in_table(struct user_data_module *module, Elf *elf, Elf_Scn *table,
-			 const char *name, struct user_data_symbol *symbol)
+static int find_in_table(struct user_data_symbols s, const char *name,
+			 struct user_data_symbol *symbol)
 {
-	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
 	enum match best = MATCH_NONE;
+	size_t len = strlen(name);
 	bool several = false;
-	GElf_Shdr shdr;
-	GElf_Sym sym;
 
-	if (!data || !gelf_getshdr(table, &shdr))
-		return -ENOENT;
+	while (best != MATCH_GLOBAL && user_data_symbols__next(&s)) {
+		enum match how = match(&s, name, len);
 
-	for (int i = 0; best != MATCH_GLOBAL && gelf_getsym(data, i, &sym); i++) {
-		const char *have;
-		enum match how;
-
-		if (sym.st_shndx == SHN_UNDEF || sym.st_shndx == SHN_ABS)
-			continue;
-
-		have = elf_strptr(elf, shdr.sh_link, sym.st_name);
-		how = have ? match(module->file->dso, &sym, have, name) : MATCH_NONE;
 		if (how > best) {
 			best = how;
 			several = false;
 			*symbol = (struct user_data_symbol) {
-				.value	= sym.st_value,
-				.size	= sym.st_size,
-				.type	= GELF_ST_TYPE(sym.st_info),
-				.local	= how != MATCH_GLOBAL,
+				.value	= s.sym.st_value,
+				.size	= s.sym.st_size,
+				.type	= GELF_ST_TYPE(s.sym.st_info),
 			};
-		} else if (how && how == best && sym.st_value != symbol->value) {
+		} else if (how && how == best && s.sym.st_value != symbol->value) {
 			several = true;
 		}
 	}
@@ -178,36 +140,26 @@ static int find_in_table(struct user_data_module *module, Elf *elf, Elf_Scn *tab
 	return several ? -ENOTUNIQ : 0;
 }
 
-static struct lookup *add_lookup(struct user_data_module *module, const char *name, bool exported)
+static struct lookup *get_lookup(struct user_data_module *module, const char *name, bool exported)
 {
-	struct symsrc *elf = user_data_module__elf(module);
-	struct lookup *lookup = elf ? zalloc(sizeof(*lookup) + strlen(name) + 1) : NULL;
+	static const char kinds[2];
+	struct lookup *lookup = user_data_file__memo(module->file, &kinds[exported], name);
+	struct symsrc *elf;
 
+	if (lookup)
+		return lookup;
+
+	elf = exported ? user_data_module__elf(module) : user_data_module__symtab(module);
+	if (elf)
+		lookup = user_data_file__add_memo(module->file, &kinds[exported], name,
+						  sizeof(*lookup));
 	if (!lookup)
 		return NULL;
 
-	if (!exported && !elf->symtab)
-		elf = user_data_module__debug_file(module);
-
-	memcpy(lookup->name, name, strlen(name));
-	lookup->exported = exported;
-	lookup->err = find_in_table(module, elf->elf, exported ? elf->dynsym : elf->symtab, name,
-				    &lookup->symbol);
-	list_add(&lookup->memo.list, &module->file->lookups);
+	lookup->err = find_in_table(user_data_symbols__start(elf, exported), name, &lookup->symbol);
 	if (!lookup->err)
 		user_data_files__keep(module->files, module->file);
 	return lookup;
-}
-
-static struct lookup *get_lookup(struct user_data_module *module, const char *name, bool exported)
-{
-	struct lookup *lookup;
-
-	list_for_each_entry(lookup, &module->file->lookups, memo.list) {
-		if (lookup->exported == exported && !strcmp(lookup->name, name))
-			return lookup;
-	}
-	return add_lookup(module, name, exported);
 }
 
 static int find(struct user_data_module *module, const char *name, bool exported,
@@ -220,7 +172,6 @@ static int find(struct user_data_module *module, const char *name, bool exported
 
 	*symbol = lookup->symbol;
 	symbol->module = module;
-	symbol->memo = &lookup->memo;
 	return 0;
 }
 

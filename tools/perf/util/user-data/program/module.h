@@ -17,7 +17,8 @@
  * @bias: what the process adds to its addresses
  * @has_previous: that entry is not the first of its list
  * @isolated: it was loaded by dlmopen()
- * @unloadable: it may have been loaded after start-up, and so may go again
+ * @late: it may have been loaded after start-up
+ * @unloadable: and so may go again
  */
 struct user_data_module {
 	struct user_data_files	*files;
@@ -28,20 +29,16 @@ struct user_data_module {
 	u64			bias;
 	bool			has_previous;
 	bool			isolated;
+	bool			late;
 	bool			unloadable;
 };
 
-/*
- * @value is an address in the file or, for STT_TLS, an offset in its PT_TLS.
- * @memo lasts as long as the file, for what others find out about the symbol.
- */
+/* @value is an address in the file or, for STT_TLS, an offset in its PT_TLS. */
 struct user_data_symbol {
 	struct user_data_module	*module;
-	struct user_data_memo	*memo;
 	u64			value;
 	u64			size;
 	u8			type;
-	bool			local;
 };
 
 /* Give @module, which has @files and @path, the file at @source. Returns a negative errno. */
@@ -52,8 +49,10 @@ void user_data_module__exit(struct user_data_module *module);
 struct symsrc *user_data_module__elf(struct user_data_module *module);
 /* The separate debug file if there is one, or else the same. */
 struct symsrc *user_data_module__debug_file(struct user_data_module *module);
+/* The one of those two that has a symbol table, if either does. */
+struct symsrc *user_data_module__symtab(struct user_data_module *module);
 
-/* Both return 0, -ENOENT, or -ENOTUNIQ if several static variables have @name. */
+/* By the name in the table. Both return 0, -ENOENT, or -ENOTUNIQ if several have it. */
 int user_data_module__find_exported(struct user_data_module *module, const char *name,
 				    struct user_data_symbol *symbol);
 int user_data_module__find(struct user_data_module *module, const char *name,

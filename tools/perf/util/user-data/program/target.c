@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,20 @@ int user_data_target__open_module(struct user_data_target *target,
 	target->machine = exe->file->machine;
 	target->word = exe->file->word;
 	return 0;
+}
+
+void user_data_target__note(struct user_data_target *target, const char *fmt, ...)
+{
+	char *note = target->note.msg;
+	size_t len = strlen(note);
+	va_list args;
+
+	if (len)
+		len += scnprintf(note + len, sizeof(target->note.msg) - len, "\n");
+
+	va_start(args, fmt);
+	vsnprintf(note + len, sizeof(target->note.msg) - len, fmt, args);
+	va_end(args);
 }
 
 int user_data_target__cannot_read(struct user_data_target *target, int err)

@@ -39,6 +39,7 @@ struct user_data_watches {
  * @has_libraries: whether @modules is complete
  * @linking: the dynamic linker is at work; unless @relocating, it then is not
  * @watches: what the answers so far depend on
+ * @note: lines that the user should see though all went well, such as of a namesake
  * @error: why a function that was given this target failed
  *
  * Those functions return 0 or an &enum user_data_failure.
@@ -58,6 +59,7 @@ struct user_data_target {
 	bool				has_libraries;
 	bool				linking;
 	struct user_data_watches	watches;
+	struct user_data_error		note;
 	struct user_data_error		error;
 };
 
@@ -65,6 +67,8 @@ struct user_data_target {
 	user_data_error__set(&(target)->error, failure, -1, __VA_ARGS__)
 #define user_data_target__refuse(target, ...) \
 	user_data_target__fail(target, USER_DATA_REFUSED, __VA_ARGS__)
+
+void user_data_target__note(struct user_data_target *target, const char *fmt, ...) __printf(2, 3);
 
 /* A target with no program. It needs __exit(), whether or not it is then opened. */
 void user_data_target__init(struct user_data_target *target, struct user_data_files *files);

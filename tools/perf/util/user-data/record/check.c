@@ -194,6 +194,17 @@ static void ask_processes(struct user_data_binder *binder, const struct user_dat
 	user_data_pids__exit(&all);
 }
 
+/* With the advice that follows, as the name may well be mistyped. */
+static void tell_waiting(const char *msg)
+{
+	int len = strcspn(msg, "\n");
+	struct user_data_error note;
+
+	user_data_error__set(&note, 0, -1, "%.*s; waiting for a library that has it.%s", len, msg,
+			     msg + len);
+	user_data_error__warn(&note);
+}
+
 static int judge(struct user_data_wish *wish, const struct user_data_scope *scope)
 {
 	bool absent = wish->failure == USER_DATA_ABSENT;
@@ -208,8 +219,7 @@ static int judge(struct user_data_wish *wish, const struct user_data_scope *scop
 	}
 
 	if (absent && !wish->runtime)
-		pr_warning("--user-data: %.*s; waiting for a library that has it.\n",
-			   (int)strcspn(wish->error.msg, "\n"), wish->error.msg);
+		tell_waiting(wish->error.msg);
 	return 0;
 }
 
@@ -227,8 +237,9 @@ int user_data_binder__check(struct user_data_binder *binder, const struct user_d
 	ask_processes(binder, scope);
 	try_programs(binder, scope, workload);
 
+	/* All of them, so that one run shows each mistake. */
 	for_each_wish(binder, wish)
-		err = err ?: judge(wish, scope);
+		err = judge(wish, scope) ?: err;
 	return err;
 }
 

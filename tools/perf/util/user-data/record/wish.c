@@ -85,8 +85,7 @@ static int add_expr(struct naming *n, const struct user_data_expr *expr, bool op
 
 static bool is_auto(const struct user_data_expr *expr)
 {
-	return expr->root == USER_DATA_ROOT_VARIABLE && !expr->nr_steps && !expr->nr_derefs &&
-	       !strcmp(expr->symbol, "auto");
+	return user_data_expr__is_word(expr) && !strcmp(expr->symbol, "auto");
 }
 
 static bool is_asked_for(const struct user_data_runtime *runtime,
@@ -211,7 +210,7 @@ static void make_absent(struct user_data_value *value)
 {
 	char *name = value->name, *expr = value->expr;
 
-	user_data_value__drop_keys(value);
+	user_data_value__exit(value);
 	memset(value, 0, sizeof(*value));
 	value->name = name;
 	value->expr = expr;
@@ -235,6 +234,7 @@ int user_data_wish__plan(struct user_data_wish *wish, const struct user_data_des
 	plan->value = &plan->layout->values[wish->value];
 	plan->label = wish->label ? &plan->layout->values[wish->label] : NULL;
 	clear_values(plan);
+	target->note.msg[0] = '\0';
 
 	if (wish->in_attr && !target->pid)
 		return USER_DATA_NEEDS_PROCESS;
@@ -257,5 +257,10 @@ int user_data_wish__plan(struct user_data_wish *wish, const struct user_data_des
 
 	if (err)
 		user_data_wish__note_failure(wish, err, &target->error);
+
+	if (!err && !wish->noted && target->note.msg[0]) {
+		user_data_error__warn(&target->note);
+		wish->noted = true;
+	}
 	return err;
 }

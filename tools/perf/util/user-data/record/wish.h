@@ -23,6 +23,7 @@ struct user_data_target;
  * @confirmed: some process has given it, and not only a file
  * @failure: the most telling &enum user_data_failure so far, or 0
  * @error: what goes with that
+ * @noted: the user has been told what there was to say of its name
  */
 struct user_data_wish {
 	const struct user_data_expr	*expr;
@@ -33,6 +34,7 @@ struct user_data_wish {
 	bool				confirmed;
 	int				failure;
 	struct user_data_error		error;
+	bool				noted;
 };
 
 /**

@@ -27,13 +27,14 @@ static void fprintf_value(FILE *fp, const struct user_data_value *value, const c
 		[USER_DATA_TYPE_STRING]		= "string",
 		[USER_DATA_TYPE_SLICE]		= "slice",
 		[USER_DATA_TYPE_BYTES]		= "bytes",
+		[USER_DATA_TYPE_FLOAT]		= "f",
 	};
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 
 	fprintf_member(fp, "# user data : name = ", value->name);
 	if (user_data_value__is_placed(value)) {
 		fprintf(fp, ", type = %s", codec ? codec->name : types[value->type]);
-		if (user_data_type__is_integer(value->type))
+		if (user_data_type__is_number(value->type))
 			fprintf(fp, "%d", value->size * 8);
 		fprintf(fp, ", %s = %u",
 			value->source == USER_DATA_SOURCE_REG ? "register" : "field", value->index);

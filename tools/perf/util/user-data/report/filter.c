@@ -3,6 +3,7 @@
  * --user-data-filter: choosing samples by their user data.
  */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -27,6 +28,8 @@
  * @state: what the value must be missing as, or %USER_DATA_OK
  * @is_number: @text is an integer
  * @num: that integer
+ * @is_real: @text is a floating-point number
+ * @real: that number
  * @found: the sample at hand has a value of that name
  * @matches: and it compares equal
  */
@@ -40,6 +43,8 @@ struct term {
 	u8	state;
 	bool	is_number;
 	u64	num;
+	bool	is_real;
+	double	real;
 	bool	found;
 	bool	matches;
 };
@@ -61,6 +66,7 @@ static const char *parse_value(struct term *term, char *text)
 {
 	size_t len = strlen(text);
 	ssize_t unescaped;
+	char *end;
 
 	for (int state = USER_DATA_OK + 1; state < USER_DATA_STATE_MAX; state++) {
 		if (!strcasecmp(text, user_data_state__name(state)))
@@ -82,6 +88,8 @@ static const char *parse_value(struct term *term, char *text)
 
 	term->len = unescaped;
 	term->is_number = parse_number(text, &term->num);
+	term->real = strtod(text, &end);
+	term->is_real = *text && !*end;
 	return NULL;
 }
 
@@ -148,6 +156,55 @@ int user_data_filter__parse_option(const struct option *opt __maybe_unused, cons
 	return !unset && user_data_filter__add(str) ? -1 : 0;
 }
 
+static int check_enum(const struct term *term, const struct user_data_enum *names)
+{
+	char list[512], name[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_NAME)];
+	size_t n = 0;
+
+	if (user_data_enum__shown(names, term->text))
+		return 0;
+
+	for (u32 i = 0; i < names->nr; i++) {
+		user_data__escape(name, names->all[i].name, strlen(names->all[i].name), "");
+		/* Of a long list, the one that differs only in case is the one to show. */
+		if (!strcasecmp(names->all[i].name, term->text)) {
+			scnprintf(list, sizeof(list), "%.255s", name);
+			break;
+		}
+
+		if (n + strlen(name) + sizeof(", , ...") < sizeof(list))
+			n += scnprintf(list + n, sizeof(list) - n, "%s%s", n ? ", " : "", name);
+		else
+			scnprintf(list + n, sizeof(list) - n, ", ...");
+	}
+
+	ui__error("--user-data-filter: `%s' is never `%s'.\nIt can be a number, or %s.\n",
+		  term->name, term->text, list);
+	return -EINVAL;
+}
+
+static int check_type(const struct term *term, struct evlist *evlist, u8 type)
+{
+	const struct user_data_enum *names;
+
+	if (term->is_number || term->glob || term->state || !user_data_type__is_number(type) ||
+	    (type == USER_DATA_TYPE_FLOAT && term->is_real))
+		return 0;
+
+	names = evlist__find_user_data_enum(evlist, term->name, term->text);
+	if (names)
+		return check_enum(term, names);
+
+	if (type == USER_DATA_TYPE_FLOAT)
+		ui__error("--user-data-filter: `%s' is a number, `%s' is not.\n",
+			  term->name, term->text);
+	else
+		ui__error("--user-data-filter: `%s' is an integer, `%s' is not.\n%s\n",
+			  term->name, term->text,
+			  "Give one 64-bit number, in decimal or after 0x, per option.");
+	return -EINVAL;
+}
+
 /* Refuse a filter that no sample of @evlist could pass for want of a name or type. */
 int user_data_filter__check(struct evlist *evlist)
 {
@@ -163,13 +220,8 @@ int user_data_filter__check(struct evlist *evlist)
 			return -EINVAL;
 		}
 
-		if (lookup == USER_DATA_NAME_KNOWN && user_data_type__is_integer(type) &&
-		    !term->is_number && !term->glob && !term->state) {
-			ui__error("--user-data-filter: `%s' is an integer, `%s' is not.\n%s\n",
-				  term->name, term->text,
-				  "Give one 64-bit number, in decimal or after 0x, per option.");
+		if (lookup == USER_DATA_NAME_KNOWN && check_type(term, evlist, type))
 			return -EINVAL;
-		}
 	}
 	return 0;
 }
@@ -181,8 +233,15 @@ static bool term_matches(const struct term *term, const struct user_data_item *i
 	if (term->state || item->state)
 		return term->state == item->state;
 
-	if (!term->glob && user_data_type__is_integer(item->type))
+	if (!term->glob && item->names && !term->is_number)
+		return user_data_enum__shown(item->names, term->text) == (const char *)item->data;
+
+	if (!term->glob && (item->names || user_data_type__is_integer(item->type)))
 		return term->is_number && term->num == item->num;
+
+	if (!term->glob && item->type == USER_DATA_TYPE_FLOAT)
+		return term->is_real &&
+		       (term->real == item->real || (isnan(term->real) && isnan(item->real)));
 
 	if (!term->glob && item->type == USER_DATA_TYPE_STRING)
 		return term->len == item->len && !memcmp(term->text, item->data, item->len);

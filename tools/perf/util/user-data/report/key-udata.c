@@ -96,6 +96,12 @@ static void udata_read(struct user_data_column *column, struct evsel *evsel __ma
 		cell->state = perf_sample__absent_user_data(sample);
 }
 
+/* The bits of a double, as an integer that sorts as it does. */
+static u64 real_order(u64 bits)
+{
+	return (s64)bits < 0 ? ~bits : bits | 1ULL << 63;
+}
+
 static int udata_cmp(const struct user_data_cell *a, const struct user_data_cell *b)
 {
 	if (a->state != b->state)
@@ -103,6 +109,10 @@ static int udata_cmp(const struct user_data_cell *a, const struct user_data_cell
 
 	if (a->type != b->type)
 		return a->type - b->type;
+
+	if (a->type == USER_DATA_TYPE_FLOAT)
+		return (real_order(a->num) > real_order(b->num)) -
+		       (real_order(a->num) < real_order(b->num));
 
 	if (a->type == USER_DATA_TYPE_SIGNED)
 		return ((s64)a->num > (s64)b->num) - ((s64)a->num < (s64)b->num);

@@ -2,7 +2,6 @@
 /*
  * From the fields of a sample to named, typed values.
  */
-#include <byteswap.h>
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -10,12 +9,11 @@
 
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/perf_regs.h"
 #include "util/sample.h"
 #include "user-data/format/codec.h"
 #include "user-data/format/layout.h"
 #include "user-data/format/sample.h"
-#include "user-data/report/process.h"
+#include "user-data/report/read.h"
 #include "user-data/report/value.h"
 #include "user-data/runtimes/runtime.h"
 
@@ -91,153 +89,12 @@ static enum user_data_state apply_layout(struct perf_sample *sample,
 	return USER_DATA_OK;
 }
 
-/* Read @index, which is one of the fields or nodes that @value refers to. */
-static enum user_data_state read_field(struct perf_sample *sample,
-				       const struct user_data_value *value, unsigned int index,
-				       struct user_data_raw *raw)
-{
-	struct evsel *evsel = sample->user_data.evsel;
-	const struct perf_event_attr *attr = &evsel->core.attr;
-
-	if (value->source == USER_DATA_SOURCE_ITEM ?
-	    !perf_sample__user_data_item(sample, attr, evsel->needs_swap, index, raw) :
-	    !perf_sample__user_data_raw(sample, attr, evsel->needs_swap, index, raw))
-		return USER_DATA_NOT_RECORDED;
-
-	return min_t(u8, raw->result.status, PERF_USER_DATA_FAULT);
-}
-
-static u64 load_integer(struct perf_sample *sample, const u8 *data, size_t size)
-{
-	bool swapped = sample->user_data.evsel->needs_swap;
-	union {
-		u16 half;
-		u32 word;
-		u64 quad;
-	} u;
-
-	memcpy(&u, data, size);
-	switch (size) {
-	case 2:
-		return swapped ? bswap_16(u.half) : u.half;
-	case 4:
-		return swapped ? bswap_32(u.word) : u.word;
-	case 8:
-		return swapped ? bswap_64(u.quad) : u.quad;
-	default:
-		return *data;
-	}
-}
-
-static u64 extend_integer(const struct user_data_value *value, u64 num)
-{
-	unsigned int unused = 64 - (value->bit_size ?: value->size * 8 - value->bit_offset);
-
-	num = num >> value->bit_offset << unused;
-	return value->type == USER_DATA_TYPE_SIGNED ? (u64)((s64)num >> unused) : num >> unused;
-}
-
-static enum user_data_state read_register(struct perf_sample *sample, unsigned int reg, u64 *num)
-{
-	const struct perf_event_attr *attr = &sample->user_data.evsel->core.attr;
-	struct regs_dump *regs;
-
-	if (!(attr->sample_type & PERF_SAMPLE_REGS_USER) || !(attr->sample_regs_user >> reg & 1))
-		return USER_DATA_NOT_RECORDED;
-
-	regs = perf_sample__user_regs(sample);
-	return regs && regs->abi && !perf_reg_value(num, regs, reg) ? USER_DATA_OK :
-								      USER_DATA_NO_USER;
-}
-
-/* Past the end of its list, a chain finds stale or unrelated memory. */
-static enum user_data_state check_count(struct perf_sample *sample,
-					const struct user_data_value *value,
-					struct user_data_raw *raw)
-{
-	const struct perf_event_attr *attr = &sample->user_data.evsel->core.attr;
-	enum user_data_state state = read_field(sample, value, value->count_field, raw);
-	size_t size = attr->sample_user_data[value->count_field].size;
-
-	if (!state && load_integer(sample, raw->data, size) < value->count_min)
-		return USER_DATA_NULL;
-	return state;
-}
-
-/* Is there any reason not to believe what @value has led to? */
-static enum user_data_state check_guards(struct perf_sample *sample,
-					 const struct user_data_value *value,
-					 struct user_data_raw *raw)
-{
-	for (unsigned int i = 0; i < value->nr_guards; i++) {
-		const struct user_data_guard *guard = &value->guards[i];
-		u64 num;
-
-		if (read_field(sample, value, guard->node, raw) || !raw->result.copied ||
-		    raw->result.copied > sizeof(num))
-			return guard->state;
-
-		num = load_integer(sample, raw->data, raw->result.copied);
-		if (guard->at_least ? num < guard->value : num != guard->value)
-			return guard->state;
-	}
-
-	return value->count_min ? check_count(sample, value, raw) : USER_DATA_OK;
-}
-
-/* For a @value from apply_layout(). Leaves a register in @num, and a field in @raw. */
-static enum user_data_state read_value(struct perf_sample *sample,
-				       const struct user_data_value *value,
-				       struct user_data_raw *raw, u64 *num)
-{
-	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
-	enum user_data_state state = check_guards(sample, value, raw);
-	bool read = !state;
-
-	if (read && value->source == USER_DATA_SOURCE_REG)
-		state = read_register(sample, value->index, num);
-	else if (read)
-		state = read_field(sample, value, value->index, raw);
-
-	/* Only in a damaged file. */
-	if (!state && value->source == USER_DATA_SOURCE_ITEM &&
-	    user_data_type__is_integer(value->type) &&
-	    value->offset + value->size > raw->result.copied)
-		return USER_DATA_FAULT;
-
-	if (state == USER_DATA_NO_USER || state == USER_DATA_NOT_RECORDED)
-		return state;
-
-	if (value->program && !user_data_program__runs_in(value->program, sample->pid))
-		return USER_DATA_OTHER_PROGRAM;
-
-	if (read && codec && (!state || state == USER_DATA_FAULT))
-		return codec->state(raw);
-	return state;
-}
-
 static enum user_data_state value_state(struct perf_sample *sample,
 					const struct user_data_value *value)
 {
 	struct user_data_raw raw;
-	u64 num;
 
-	return apply_layout(sample, &value) ?: read_value(sample, value, &raw, &num);
-}
-
-static void fill_item(struct perf_sample *sample, const struct user_data_value *value,
-		      const struct user_data_raw *raw, u64 num, struct user_data_item *item)
-{
-	item->type = value->type == USER_DATA_TYPE_SLICE ? USER_DATA_TYPE_STRING : value->type;
-
-	if (user_data_type__is_integer(value->type)) {
-		if (value->source != USER_DATA_SOURCE_REG)
-			num = load_integer(sample, raw->data + value->offset, value->size);
-		item->num = extend_integer(value, num);
-	} else {
-		item->data = raw->data;
-		item->len = raw->result.copied;
-	}
+	return apply_layout(sample, &value) ?: user_data_value__read(value, sample, &raw, NULL);
 }
 
 struct labeller {
@@ -297,9 +154,8 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	enum user_data_state missing = apply_layout(sample, &value);
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 	struct user_data_raw raw, key;
-	u64 num = 0;
 
-	item.state = missing ?: read_value(sample, value, &raw, &num);
+	item.state = missing ?: user_data_value__read(value, sample, &raw, &item);
 
 	if (codec) {
 		codec->walk_members(&raw, item.state, cb, arg);
@@ -309,16 +165,14 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 		return;
 	}
 
-	if (!item.state)
-		fill_item(sample, value, &raw, num, &item);
-
 	if (!value->has_name_field) {
 		cb(&item, arg);
 		return;
 	}
 
-	if (missing || item.state == USER_DATA_OTHER_PROGRAM || check_guards(sample, value, &key) ||
-	    read_field(sample, value, value->name_field, &key))
+	if (missing || item.state == USER_DATA_OTHER_PROGRAM ||
+	    user_data_value__check(value, sample, &key) ||
+	    user_data_value__read_field(value, sample, value->name_field, &key))
 		return;
 
 	/* An empty Go string has no pointer. */
@@ -444,7 +298,8 @@ static bool layouts_have_name(const struct user_data_desc *desc, unsigned int i,
 		if (!user_data_value__is_placed(value) || !value_has_name(value, name, &own))
 			continue;
 
-		if (!found || !user_data_type__is_integer(own))
+		if (!found || !user_data_type__is_number(own) ||
+		    (own == USER_DATA_TYPE_FLOAT && user_data_type__is_integer(*type)))
 			*type = own;
 		found = true;
 	}
@@ -469,6 +324,31 @@ enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *
 		}
 	}
 	return possible ? USER_DATA_NAME_POSSIBLE : USER_DATA_NAME_UNKNOWN;
+}
+
+/* The enumeration that @name is in some program; if possible, one that has @typed. */
+const struct user_data_enum *evlist__find_user_data_enum(struct evlist *evlist, const char *name,
+							 const char *typed)
+{
+	const struct user_data_enum *found = NULL;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		const struct user_data_desc *desc = evsel->user_data;
+
+		for (u32 i = 0; desc && i < desc->nr_values; i++) {
+			if (strcmp(desc->values[i].name, name))
+				continue;
+
+			user_data_desc__for_each_layout(desc, layout) {
+				const struct user_data_enum *names = &layout->values[i].names;
+
+				if (names->nr && (!found || user_data_enum__shown(names, typed)))
+					found = names;
+			}
+		}
+	}
+	return found;
 }
 
 static int scnprintf_name(char *buf, size_t size, const char *prefix, const char *name)

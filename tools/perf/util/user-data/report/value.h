@@ -29,6 +29,8 @@ enum user_data_lookup {
 bool evsel__has_user_data(struct evsel *evsel);
 bool evlist__has_user_data(struct evlist *evlist);
 enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *name, u8 *type);
+const struct user_data_enum *evlist__find_user_data_enum(struct evlist *evlist, const char *name,
+							 const char *typed);
 void evlist__scnprintf_user_data_names(struct evlist *evlist, char *buf, size_t size);
 
 void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample);

@@ -10,8 +10,8 @@
 #include <linux/kernel.h>
 
 #include "util/symbol.h"
-#include "user-data/plan/dwarf.h"
 #include "user-data/plan/plan.h"
+#include "user-data/plan/structs.h"
 #include "user-data/program/target.h"
 #include "user-data/runtimes/runtime.h"
 

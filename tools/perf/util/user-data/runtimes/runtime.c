@@ -21,7 +21,7 @@ const struct user_data_runtime *user_data_runtime__find(const struct user_data_e
 {
 	const struct user_data_runtime * const *runtime = user_data_runtimes;
 
-	if (expr->root != USER_DATA_ROOT_VARIABLE || expr->nr_steps || expr->nr_derefs)
+	if (!user_data_expr__is_word(expr))
 		return NULL;
 
 	while (*runtime && (!(*runtime)->add || strcmp((*runtime)->name, expr->symbol)))

@@ -1,0 +1,472 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Text that ends where a length says. The strings of C++ and Rust are known by name.
+ * In other structures, only the names of the members tell a length from a capacity
+ * or from any other number, and one that they leave in doubt is not used.
+ */
+#include <elf.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "user-data/format/item.h"
+#include "user-data/plan/place.h"
+#include "user-data/plan/text.h"
+#include "user-data/plan/wrapper.h"
+#include "user-data/program/find.h"
+
+#define MAX_MEMBERS	32
+
+/* Lists of words, with a blank on either side of each. */
+#define LENGTHS		" len length nbytes "
+#define SIZES		" size sz count cnt n l used "
+#define CAPACITIES	" cap capacity alloc alloced allocated max size "
+#define BUFFERS		" buf buff buffer "
+/* What a pointer is called if it is all that its structure is about. */
+#define CONTENTS	" m data ptr p s str string text base bytes chars begin start val value " \
+			"array content contents" BUFFERS
+
+/**
+ * struct text - where the parts of a text are, from the object that has them
+ * @pointer: the offset of the pointer
+ * @skip: what to add to that pointer
+ * @length: the offset of the length
+ * @length_type: its type; a word without a sign if its addr is %NULL
+ * @to_nul: a NUL ends it too, since the length may be a capacity
+ * @exact: the user has said that no NUL does
+ */
+struct text {
+	u64		pointer, skip, length;
+	Dwarf_Die	length_type;
+	bool		to_nul, exact;
+};
+
+bool die__is_byte(Dwarf_Die *type)
+{
+	return die__size(type) == 1 && die__encoding(type) && die__encoding(type) != DW_ATE_boolean;
+}
+
+bool die__is_char(Dwarf_Die *type)
+{
+	return die__is_byte(type) &&
+	       (!strcmp(die__name(type), "char") || !strcmp(die__name(type), "char8_t"));
+}
+
+static bool points_to_bytes(Dwarf_Die *type)
+{
+	Dwarf_Die target;
+
+	return die__is_pointer(type) && (!die__type(type, &target) || die__is_byte(&target));
+}
+
+static bool is_integer(struct user_data_member *member)
+{
+	Dwarf_Word encoding = die__encoding(&member->type);
+
+	return !member->width && user_data__is_integer_size(die__size(&member->type)) &&
+	       (encoding == DW_ATE_signed || encoding == DW_ATE_unsigned ||
+		encoding == DW_ATE_unsigned_char);
+}
+
+/* Such as " path len " for "m_pathLen" or "pathlen". */
+struct words {
+	char text[128];
+};
+
+static struct words words_of(const char *name)
+{
+	struct words words = { " " };
+	size_t n = 1;
+
+	for (const char *c = name; *c && n < sizeof(words.text) - 4; c++) {
+		bool ends_in_len = strstarts(c, "len") && !isalpha(c[3]);
+
+		if (words.text[n - 1] != ' ' &&
+		    (*c == '_' || ends_in_len || (isupper(*c) && islower(c[-1]))))
+			words.text[n++] = ' ';
+		if (*c != '_')
+			words.text[n++] = tolower(*c);
+	}
+
+	if (words.text[n - 1] != ' ')
+		words.text[n] = ' ';
+	return words;
+}
+
+/* How many of the words of @name are in @list; @others gets how many are in neither list. */
+static int count_words(const char *name, const char *list, const char *also, int *others)
+{
+	struct words words = words_of(name);
+	int nr = 0;
+
+	*others = 0;
+	for (const char *word = words.text; word[1]; word = strchr(word + 1, ' ')) {
+		size_t len = strchr(word + 1, ' ') + 1 - word;
+
+		if (memmem(list, strlen(list), word, len))
+			nr++;
+		else if (!memmem(also, strlen(also), word, len))
+			++*others;
+	}
+	return nr;
+}
+
+static bool has_word(const char *name, const char *list)
+{
+	int others;
+
+	return count_words(name, list, "", &others);
+}
+
+static bool has_only(const char *name, const char *list, const char *also)
+{
+	int others;
+
+	return count_words(name, list, also, &others) && !others;
+}
+
+enum sureness { NOT_LENGTH, SOME_SIZE, LENGTH, OWN_LENGTH };
+
+/* Is @member the length of what the member @pointer points to? */
+static enum sureness length_of(struct user_data_member *member, const char *pointer)
+{
+	char context[sizeof(CONTENTS) + sizeof(struct words)];
+
+	scnprintf(context, sizeof(context), "%s%s", CONTENTS, words_of(pointer).text);
+	if (!is_integer(member))
+		return NOT_LENGTH;
+
+	if (!has_only(member->name, LENGTHS, context))
+		return has_only(member->name, SIZES, context) ? SOME_SIZE : NOT_LENGTH;
+	return has_only(pointer, words_of(member->name).text, " m ptr p ") ? OWN_LENGTH : LENGTH;
+}
+
+/* With those of its bases and its anonymous structures. False if there are too many. */
+static bool list_members(Dwarf_Die *type, u64 bits, struct user_data_member *all, size_t *nr,
+			 int depth)
+{
+	struct user_data_member member;
+	Dwarf_Die child;
+
+	if (depth++ == USER_DATA_MAX_NESTING || dwarf_tag(type) == DW_TAG_union_type ||
+	    dwarf_hasattr(type, DW_AT_declaration))
+		return false;
+
+	die__for_each_child(type, &child) {
+		if (!die__member(&child, &member))
+			continue;
+
+		member.bits += bits;
+		if (member.unplaced || *nr == MAX_MEMBERS)
+			return false;
+
+		if (*member.name || dwarf_tag(&member.type) == DW_TAG_union_type)
+			all[(*nr)++] = member;
+		else if (!list_members(&member.type, member.bits, all, nr, depth))
+			return false;
+	}
+	return true;
+}
+
+static void set_parts(struct text *text, struct user_data_member *pointer,
+		      struct user_data_member *length)
+{
+	text->pointer = pointer->bits / 8;
+	text->length = length->bits / 8;
+	text->length_type = length->type;
+}
+
+static bool find_pair(Dwarf_Die *type, enum user_data_leaning leaning, struct text *text)
+{
+	struct user_data_member all[MAX_MEMBERS], *pointer = NULL, *length = NULL;
+	size_t nr = 0, pointers = 0, rivals = 0, others = 0;
+	enum sureness best = SOME_SIZE;
+	bool about_it, sure;
+
+	if (!list_members(type, 0, all, &nr, 0))
+		return false;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (points_to_bytes(&all[i].type)) {
+			pointer = &all[i];
+			pointers++;
+		}
+	}
+
+	for (size_t i = 0; pointers == 1 && i < nr; i++) {
+		enum sureness how = length_of(&all[i], pointer->name);
+
+		if (how >= best) {
+			rivals = length && how == best ? rivals + 1 : 0;
+			length = &all[i];
+			best = how;
+		}
+	}
+
+	/* With :slice, the user vouches for the one other member. */
+	if (pointers == 1 && nr == 2 && leaning == USER_DATA_LEAN_SLICE) {
+		set_parts(text, pointer, &all[pointer == all]);
+		return is_integer(&all[pointer == all]);
+	}
+
+	if (!length || rivals)
+		return false;
+
+	for (size_t i = 0; i < nr; i++)
+		others += &all[i] != pointer && &all[i] != length &&
+			  !(is_integer(&all[i]) && has_word(all[i].name, CAPACITIES));
+
+	about_it = has_only(pointer->name, CONTENTS, words_of(length->name).text);
+	if (others)
+		sure = leaning > USER_DATA_LEAN_DEFAULT &&
+		       (best == OWN_LENGTH || (best == LENGTH && about_it));
+	else
+		sure = best > SOME_SIZE || about_it;
+
+	set_parts(text, pointer, length);
+	text->to_nul = best == SOME_SIZE && has_word(pointer->name, BUFFERS);
+	return sure;
+}
+
+/* The member of @parent that is, as @leaning sees it, the length of @pointer. */
+static bool find_length(Dwarf_Die *parent, struct user_data_member *pointer, unsigned int word,
+			enum user_data_leaning leaning, struct text *text)
+{
+	struct user_data_member member;
+	bool found = false;
+	Dwarf_Die child;
+
+	if (find_pair(parent, max_t(int, leaning, USER_DATA_LEAN_STRING), text) &&
+	    text->pointer == pointer->bits / 8)
+		return true;
+
+	*text = (struct text) { };
+	die__for_each_child(parent, &child) {
+		if (dwarf_tag(parent) == DW_TAG_union_type || !die__member(&child, &member))
+			continue;
+
+		if (length_of(&member, pointer->name) == OWN_LENGTH) {
+			set_parts(text, pointer, &member);
+			return true;
+		}
+
+		if (leaning == USER_DATA_LEAN_SLICE && is_integer(&member) &&
+		    member.bits == pointer->bits + 8 * word) {
+			set_parts(text, pointer, &member);
+			found = true;
+		}
+	}
+	return found;
+}
+
+static int place_text(struct user_data_object *o, struct text *text, struct user_data_place *place)
+{
+	u64 word = o->target->word, size = word;
+	struct user_data_object length = *o;
+	int err = 0;
+
+	if (text->length_type.addr) {
+		object__retype(&length, &text->length_type, text->length);
+		size = object__size(&length);
+	}
+
+	/* A negative one says that there is none, and the kernel takes it for a huge one. */
+	if (text->length_type.addr && die__encoding(&length.type) == DW_ATE_signed &&
+	    die__language(&length.type) != DW_LANG_Go && !text->to_nul) {
+		err = object__require(o, &length, NULL, 0, UINT64_MAX >> (65 - 8 * size));
+		text->to_nul = !text->exact;
+	}
+
+	place->chain = o->chain;
+	err = err ?: object__reach(o, text->length, size, &place->length) ?:
+	      object__reach(o, text->pointer, word, &place->chain.path);
+
+	user_data_chain__load(&place->chain, text->skip);
+	place->length_size = size;
+	place->type = text->to_nul ? USER_DATA_TYPE_STRING : USER_DATA_TYPE_SLICE;
+	return err ?: 1;
+}
+
+/* The offset in @o of its member @name, or of the member @inner of that. -1 if there is none. */
+static s64 offset_of(struct user_data_object *o, const char *name, const char *inner)
+{
+	struct user_data_object member = *o;
+
+	if (object__enter_nested(&member, USER_DATA_SEARCH_NESTED, name, NULL) ||
+	    (inner && object__enter_nested(&member, USER_DATA_SEARCH_NESTED, inner, NULL)))
+		return -1;
+	return member.offset - o->offset;
+}
+
+/* A word that is not 0, in a page that has been written to, and so is present after a fork. */
+static int find_gate(struct user_data_target *target, u64 *gate)
+{
+	struct user_data_symbol mark = {
+		.module	= target->modules[0],
+		.value	= target->modules[0]->file->mark,
+	};
+
+	return mark.value ? user_data_target__address(target, &mark, gate) :
+			    user_data_target__auxv(target, AT_PLATFORM, gate);
+}
+
+static int place_short(struct user_data_object *o, struct user_data_place *place)
+{
+	place->chain = o->chain;
+	place->type = USER_DATA_TYPE_SLICE;
+	place->form = USER_DATA_FORM_SHORT;
+	return object__reach(o, 0, 3 * o->target->word, &place->chain.path) ?:
+	       find_gate(o->target, &place->gate) ?: 1;
+}
+
+static int place_std_string(struct user_data_object *o, struct user_data_place *place)
+{
+	const char *name = die__name(&o->type);
+	s64 word = o->target->word, pointer, length;
+	char *scoped;
+	bool gnu, llvm;
+
+	if (!strstarts(name, "basic_string<char,") && !strstarts(name, "basic_string<char8_t,"))
+		return object__fail(o, "this string has wide characters, which perf cannot show");
+
+	/* Clang leaves its definition to the library's debug symbols, but the ABI fixes it. */
+	if (object__complete(o)) {
+		scoped = strstr(name, "::allocator<char>") ? die__scoped_name(&o->type) : NULL;
+		gnu = scoped && strstarts(scoped, "std::__cxx11::");
+		llvm = scoped && strstarts(scoped, "std::__1::");
+		free(scoped);
+
+		if (gnu)
+			return place_text(o, &(struct text) { .length = word }, place);
+		return llvm ? place_short(o, place) : object__complete(o);
+	}
+
+	if (offset_of(o, "__s", "__data_") == 1 && offset_of(o, "__l", "__size_") == word &&
+	    offset_of(o, "__l", "__data_") == 2 * word)
+		return place_short(o, place);
+
+	pointer = offset_of(o, "_M_p", NULL);
+	length = offset_of(o, "_M_string_length", NULL);
+	if (pointer < 0)
+		return object__fail(o, "this layout of std::string is not known; name its members");
+
+	/* In the old ABI, it is only a pointer to text that ends in a NUL. */
+	return length < 0 ? 0 :
+	       place_text(o, &(struct text) { .pointer = pointer, .length = length }, place);
+}
+
+static int place_vec(struct user_data_object *o, struct user_data_place *place)
+{
+	s64 pointer = offset_of(o, "ptr", NULL), length = offset_of(o, "len", NULL);
+
+	if (pointer < 0 || length < 0)
+		return object__fail(o, "this layout of Vec is not known; name its members");
+	return place_text(o, &(struct text) { .pointer = pointer, .length = length }, place);
+}
+
+/* An Arc<str> or an Rc<str> points to its counts, and the text follows those. */
+static bool find_shared_str(struct user_data_object *o, struct text *text)
+{
+	struct user_data_object bytes = *o;
+	s64 pointer, length;
+
+	if (!strstr(die__name(&o->type), "<str>") || !die__may_be_rust(&o->type))
+		return false;
+
+	pointer = offset_of(o, "data_ptr", NULL);
+	length = offset_of(o, "length", NULL);
+	if (*die__name(&o->type) != '*' || pointer < 0 || length < 0 ||
+	    object__enter_nested(&bytes, USER_DATA_SEARCH_MEMBER, "data_ptr", NULL) ||
+	    object__deref(&bytes) || !die__is_byte(&bytes.type))
+		return false;
+
+	*text = (struct text) { .pointer = pointer, .skip = bytes.offset, .length = length };
+	return true;
+}
+
+/* Go's string, Rust's &str and Box<str>, and std::string_view. */
+static bool is_own_string(struct user_data_object *o)
+{
+	const char *name = die__name(&o->type);
+
+	return object__is_std(o, "basic_string_view<") || !strcmp(name, "&str") ||
+	       strstarts(name, "alloc::boxed::Box<str") ||
+	       (!strcmp(name, "string") && die__language(&o->type) == DW_LANG_Go);
+}
+
+static int pointer_text(struct user_data_object *o, enum user_data_leaning leaning,
+			struct user_data_place *place)
+{
+	struct user_data_member pointer = o->spot.member;
+	struct text text = { };
+	Dwarf_Die target;
+	bool typed = die__type(&o->type, &target);
+
+	if (o->stars || !pointer.name || leaning == USER_DATA_LEAN_STRICT ||
+	    (leaning < USER_DATA_LEAN_SLICE && !points_to_bytes(&o->type)) ||
+	    (leaning == USER_DATA_LEAN_DEFAULT && !typed))
+		return 0;
+
+	pointer.bits = 8 * o->spot.in_parent;
+	if (!find_length(&o->spot.parent, &pointer, o->target->word, leaning, &text))
+		return 0;
+
+	text.length -= text.pointer;
+	text.pointer = 0;
+	text.exact = leaning == USER_DATA_LEAN_SLICE;
+	text.to_nul = leaning == USER_DATA_LEAN_STRING ||
+		      (leaning == USER_DATA_LEAN_DEFAULT && (text.to_nul || die__is_char(&target)));
+	return place_text(o, &text, place);
+}
+
+/* What :slice means without DWARF: a pointer, and in the next word, a length. */
+static bool starts_with_pair(struct user_data_object *o, struct text *text)
+{
+	struct user_data_member all[MAX_MEMBERS];
+	size_t nr = 0;
+
+	list_members(&o->type, 0, all, &nr, 0);
+	if (nr < 2 || all[0].bits || !die__is_pointer(&all[0].type) || !is_integer(&all[1]))
+		return false;
+
+	*text = (struct text) { };
+	set_parts(text, &all[0], &all[1]);
+	return true;
+}
+
+int object__text(struct user_data_object *o, enum user_data_leaning leaning,
+		 struct user_data_place *place)
+{
+	struct text text = { };
+	bool own;
+
+	if (object__is_pointer(o))
+		return pointer_text(o, leaning, place);
+	if (!object__is_struct(o))
+		return 0;
+
+	if (object__is_std(o, "basic_string<"))
+		return place_std_string(o, place);
+	if (object__is_std(o, "Vec<u8,") || object__is_std(o, "Vec<u8>"))
+		return place_vec(o, place);
+	if (find_shared_str(o, &text))
+		return place_text(o, &text, place);
+
+	own = is_own_string(o);
+	if ((!own && leaning == USER_DATA_LEAN_STRICT) || object__complete(o))
+		return 0;
+
+	if (!find_pair(&o->type, leaning, &text) &&
+	    !(leaning == USER_DATA_LEAN_SLICE && starts_with_pair(o, &text)))
+		return 0;
+
+	/* An empty one of these need not have a pointer. */
+	if (own && leaning <= USER_DATA_LEAN_DEFAULT)
+		place->form = USER_DATA_FORM_COUNTED;
+	text.exact = leaning == USER_DATA_LEAN_SLICE;
+	text.to_nul &= !text.exact;
+	return place_text(o, &text, place);
+}
