@@ -279,18 +279,23 @@ static void mutate(char *text, size_t size, unsigned int *seed)
 	}
 }
 
-/* Blanks around brackets and '=', and capitals in a register, change nothing. */
-static void respell(const char *text, char *buf, size_t size)
+/* Blanks around brackets and '=', and capitals in a register, change nothing outside quotes. */
+static void respell(const char *text, u16 machine, char *buf, size_t size)
 {
-	bool in_register = false, quoted = false;
+	bool is_register = false, in_register = false, quoted = strpbrk(text, "'\"");
+	struct user_data_error error;
+	struct user_data_expr expr;
 	size_t n = 0;
 
+	if (!user_data_expr__parse(&expr, text, machine, user_data_runtime__codec, &error)) {
+		is_register = !user_data_expr__names_symbol(&expr);
+		user_data_expr__exit(&expr);
+	}
+
 	for (buf[0] = '\0'; *text; text++) {
-		/* Go has a '%' in names too. */
-		in_register = (*text == '%' && (!n || strchr(" \t", buf[n - 1])) && !quoted) ||
+		in_register = (is_register && *text == '%') ||
 			      (in_register && isascii(*text) && isalnum(*text));
-		quoted |= *text == '\'' || *text == '"';
-		if (strchr("()[]=", *text) && !(quoted && strpbrk(text, "'\"")))
+		if (strchr("()[]=", *text) && !quoted)
 			append(" %c\t", *text);
 		else
 			append("%c", in_register ? toupper(*text) : *text);
@@ -320,7 +325,7 @@ static int test__fuzz(struct test_suite *test __maybe_unused, int subtest __mayb
 			continue;
 
 		valid++;
-		respell(text, other, sizeof(other));
+		respell(text, cases[from].machine, other, sizeof(other));
 		if (!gives(other, cases[from].machine, meaning))
 			return TEST_FAIL;
 	}

@@ -19,7 +19,7 @@ compare() {
 	local path fifo=$tmp/${1##*/}.in
 
 	path=$(command -v "$1")
-	if ! readelf -p .debug_str "$path" 2>/dev/null | grep -qw "$2"; then
+	if ! readelf -p .debug_str "$path" 2>/dev/null | grep -q "$2"; then
 		skip "no $1 with DWARF"
 		return
 	fi

@@ -16,6 +16,8 @@ values c \
 	'((struct conn *)opaque)->path' '"/a"' '((struct conn *)opaque)->agent' '"curl"'
 no_secret
 
+values c keyed '"/a"' user "$(printf '0%.0s' {1..32})" && told 'shown as bytes; .* add :slice'
+
 for program in c c-lto c-split; do
 	values $program \
 		phase EXEC phase:s32 2 unnamed 17 '((conn_t *)handle)->phase' FAILED \

@@ -33,7 +33,7 @@ bad libs \
 	own 'write one of: libtypes-one.so::own, libtypes-two.so::own' \
 	timezone 'write one of: libtypes-two.so::timezone, libc.so.6::timezone' \
 	libtypes-one.so::timezone "no symbol 'timezone' in .*/libtypes-one.so$" \
-	libtypes.so::own "has no library 'libtypes.so'" limt 'Did you mean limit?'
+	libtypes.so::own "has no library 'libtypes.so'" limt 'Did you mean list, limit?'
 
 bad cxx-gcc \
 	'nowhere::context->id' "no definition of 'nowhere::Context'" \

@@ -31,6 +31,7 @@ struct { void *iov_base; size_t iov_len; } vector;
 struct { const char *str; int len; } negative;
 struct { const char *name; size_t size; } file;
 struct { const char *name; int id; } user;
+struct { const char *key; size_t key_size; } keyed;
 struct { int counter; } wrapped;
 
 __thread enum phase phase, unnamed;
@@ -80,6 +81,8 @@ int main(void)
 	negative.len = -1;
 	file.name = conn.agent;
 	file.size = 2;
+	keyed.key = line;
+	keyed.key_size = 2;
 	wrapped.counter = -5;
 
 	phase = EXEC;

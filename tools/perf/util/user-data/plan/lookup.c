@@ -255,8 +255,13 @@ static int absent(struct user_data_target *target, const struct user_data_expr *
 				      module->path, expr->symbol);
 
 		match = is_system(module) ? NULL : user_data_module__match(module, expr, true);
-		if (match && match->near.len && (!near.len || match->near.distance < near.distance))
+		if (!match || !match->near.len)
+			continue;
+
+		if (!near.len || match->near.distance < near.distance)
 			near = match->near;
+		else if (match->near.distance == near.distance)
+			user_data_names__add(&near, NULL, match->near.text);
 	}
 
 	/* What the system's libraries keep to themselves is read only if that is spelled out. */

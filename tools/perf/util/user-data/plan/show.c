@@ -255,6 +255,9 @@ static int show_untyped(struct user_data_object *o, const struct user_data_expr 
 
 	if (object__is_struct(o) || object__is_array(o) || !user_data__is_integer_size(size) ||
 	    die__encoding(&o->type) == DW_ATE_complex_float) {
+		if (object__may_be_text(o))
+			user_data_target__note(o->target, "'%s' is shown as bytes; %s", expr->text,
+					       "if it is a text and its length, add :slice");
 		user_data_enum__exit(&place->names);
 		return show_raw(o, expr, place);
 	}

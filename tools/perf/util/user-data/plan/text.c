@@ -22,7 +22,7 @@
 
 /* Lists of words, with a blank on either side of each. */
 #define LENGTHS		" len length nbytes "
-#define SIZES		" size sz count cnt n l used "
+#define SIZES		" size sz count cnt num n l used "
 #define CAPACITIES	" cap capacity alloc alloced allocated max size "
 #define BUFFERS		" buf buff buffer "
 /* What a pointer is called if it is all that its structure is about. */
@@ -184,7 +184,7 @@ static bool find_pair(Dwarf_Die *type, enum user_data_leaning leaning, struct te
 	struct user_data_member all[MAX_MEMBERS], *pointer = NULL, *length = NULL;
 	size_t nr = 0, pointers = 0, rivals = 0, others = 0;
 	enum sureness best = SOME_SIZE;
-	bool about_it, sure;
+	bool about_it, named, sure;
 
 	if (!list_members(type, 0, all, &nr, 0))
 		return false;
@@ -220,14 +220,15 @@ static bool find_pair(Dwarf_Die *type, enum user_data_leaning leaning, struct te
 			  !(is_integer(&all[i]) && has_word(all[i].name, CAPACITIES));
 
 	about_it = has_only(pointer->name, CONTENTS, words_of(length->name).text);
+	named = has_only(pointer->name, words_of(length->name).text, " m ");
 	if (others)
 		sure = leaning > USER_DATA_LEAN_DEFAULT &&
 		       (best == OWN_LENGTH || (best == LENGTH && about_it));
 	else
-		sure = best > SOME_SIZE || about_it;
+		sure = best > SOME_SIZE || about_it || named;
 
 	set_parts(text, pointer, length);
-	text->to_nul = best == SOME_SIZE && has_word(pointer->name, BUFFERS);
+	text->to_nul = best == SOME_SIZE && (!about_it || has_word(pointer->name, BUFFERS));
 	return sure;
 }
 
@@ -435,6 +436,12 @@ static bool starts_with_pair(struct user_data_object *o, struct text *text)
 	*text = (struct text) { };
 	set_parts(text, &all[0], &all[1]);
 	return true;
+}
+
+bool object__may_be_text(struct user_data_object *o)
+{
+	return object__is_struct(o) &&
+	       find_pair(&o->type, USER_DATA_LEAN_SLICE, &(struct text) { });
 }
 
 int object__text(struct user_data_object *o, enum user_data_leaning leaning,

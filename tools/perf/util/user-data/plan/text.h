@@ -28,5 +28,7 @@ bool die__is_char(Dwarf_Die *type);
  */
 int object__text(struct user_data_object *o, enum user_data_leaning leaning,
 		 struct user_data_place *place);
+/* Would :slice make a text of it? */
+bool object__may_be_text(struct user_data_object *o);
 
 #endif /* __PERF_USER_DATA_PLAN_TEXT_H */
