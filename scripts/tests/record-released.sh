@@ -38,6 +38,9 @@ for how in file pipe; do
 		--user-data-event 'page-faults*' "${labels[@]}"
 	each register "${faults[@]}" --user-data 'sp=%sp:x64' "${labels[@]}"
 	each otel "${faults[@]}" --user-data otel /mnt/programs/preset-otel-le tls_v1
+	each types "${faults[@]}" --user-data=shop::{brief,lengthy,no_view,stage,none,'sizes[1]'} \
+		--user-data 'shop::shared->price' /mnt/programs/types-cxx-libcxx
+	each optimized "${faults[@]}" --user-data={level,power} /mnt/programs/types-optimized
 done
 
 for name in *.data; do

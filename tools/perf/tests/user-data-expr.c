@@ -38,7 +38,7 @@ static void spell(const struct user_data_expr *expr, char *buf, size_t size)
 	else if (expr->root == USER_DATA_ROOT_REG)
 		append("reg%u/%u", expr->reg, expr->reg_size);
 	else if (expr->root == USER_DATA_ROOT_VARIABLE)
-		append("%s", expr->symbol);
+		append("%s%s", strchr("!?", *expr->symbol) ? "'" : "", expr->symbol);
 	else
 		append("@%s%+" PRId64, expr->symbol ?: "", expr->offset);
 

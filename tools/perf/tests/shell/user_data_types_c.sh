@@ -49,7 +49,7 @@ NAME=abcdef values optimized \
 values libs \
 	limit 2 @limit 2 libtypes-one.so::own 10 libtypes-two.so::own 20 \
 	libtypes-two.so::types-lib.c::own 20 libtypes-two.so::timezone 6 libc.so::optind 1 \
-	shared 3 libtypes-two.so::shared 3 opterr 1 'libc.so.6::environ[0]' '"A=b"'
+	shared 3 libtypes-two.so::shared 3 opterr 1 '+0(+0(@libc.so.6::environ)):string' '"A=b"'
 told "'shared' is taken to mean libtypes-one.so::shared; there is also libtypes-two.so::shared"
 told "libtypes-two.so uses the 'shared' of .*/libtypes-one.so"
 told "'opterr' is taken to mean libc.so.6::opterr"
