@@ -8,6 +8,7 @@
 #include <linux/kernel.h>
 
 #include "debug.h"
+#include "dso.h"
 #include "tests.h"
 #include "user-data/plan/expr.h"
 #include "user-data/program/name.h"
@@ -383,18 +384,20 @@ static int test__name_fuzz(struct test_suite *test __maybe_unused, int subtest _
 	unsigned int seed = strtoul(getenv("PERF_FUZZ_SEED") ?: "1", NULL, 0);
 	unsigned long runs = strtoul(getenv("PERF_FUZZ_RUNS") ?: "20000", NULL, 0);
 	struct user_data_names all = { }, near = { };
+	struct dso *dso = dso__new("program");
 	char text[USER_DATA_MAX_TEXT / 4];
+	bool good = dso;
 
-	for (unsigned long run = 0; run < runs; run++) {
+	for (unsigned long run = 0; good && run < runs; run++) {
 		const char *wanted = fits[pick(&seed, ARRAY_SIZE(fits))].wanted;
-		bool demangled, good;
+		bool demangled;
 		char *name;
 
 		scnprintf(text, sizeof(text), "%s", fits[pick(&seed, ARRAY_SIZE(fits))].name);
 		for (int n = pick(&seed, 4); n >= 0; n--)
 			mutate(text, sizeof(text), &seed);
 
-		name = user_data_name__of_symbol(text, &demangled);
+		name = user_data_name__of_symbol(dso, text, &demangled);
 		TEST_ASSERT_VAL("no memory", name);
 		user_data_names__add(&all, wanted, name);
 		user_data_names__suggest(&near, name, wanted);
@@ -404,12 +407,12 @@ static int test__name_fuzz(struct test_suite *test __maybe_unused, int subtest _
 		       (!user_data_name__fit(name, wanted) ||
 			user_data_name__ends_alike(name, wanted));
 		free(name);
-		if (!good) {
+		if (!good)
 			pr_debug("'%s' against '%s'\n", text, wanted);
-			return TEST_FAIL;
-		}
 	}
-	return TEST_OK;
+
+	dso__put(dso);
+	return good ? TEST_OK : TEST_FAIL;
 }
 
 static struct test_case tests__user_data_expr[] = {

@@ -65,9 +65,10 @@ static bool is_listed(struct user_data_variables *list, const struct user_data_s
 	return false;
 }
 
-static void add_symbols(struct user_data_variables *list, const struct symsrc *file, bool dynamic,
-			const char *wanted)
+static void add_symbols(struct user_data_variables *list, struct user_data_module *module,
+			bool dynamic, const char *wanted)
 {
+	struct symsrc *file = dynamic ? &module->file->elf : user_data_module__symtab(module);
 	struct user_data_symbols s = user_data_symbols__start(file, dynamic);
 	char last[USER_DATA_MAX_TEXT + 1];
 	size_t len;
@@ -83,7 +84,7 @@ static void add_symbols(struct user_data_variables *list, const struct symsrc *f
 		if (!is_data(&s) || !strstr(s.name, last))
 			continue;
 
-		name = user_data_name__of_symbol(s.name, &demangled);
+		name = user_data_name__of_symbol(module->file->dso, s.name, &demangled);
 		list->failed |= !name;
 		if (name && (!strcmp(s.name, wanted) || user_data_name__ends_alike(name, wanted) ||
 			     is_mangled(name)) && !is_listed(list, &s, name))
@@ -167,8 +168,8 @@ static enum user_data_rank add_name(struct search *search, bool deep)
 	enum user_data_rank best = USER_DATA_RANK_NONE;
 	struct user_data_variables found = { };
 
-	add_symbols(&found, &module->file->elf, true, search->name);
-	add_symbols(&found, user_data_module__symtab(module), false, search->name);
+	add_symbols(&found, module, true, search->name);
+	add_symbols(&found, module, false, search->name);
 	if (search->expr->root == USER_DATA_ROOT_VARIABLE && (deep || found.nr))
 		user_data_variables__define(&found, user_data_module__dwarf(module),
 					    module->file->elf.elf, search->name);
@@ -333,11 +334,12 @@ static void suggest(struct user_data_names *near, struct search *search)
 	struct symsrc *file = user_data_module__symtab(search->module);
 	struct user_data_symbols s = file->symtab ? user_data_symbols__start(file, false) :
 				     user_data_symbols__start(&search->module->file->elf, true);
+	struct dso *dso = search->module->file->dso;
 	bool dotted = expr->nr_steps && expr->steps[0].kind == USER_DATA_STEP_DOT;
 
 	while (user_data_symbols__next(&s)) {
 		bool demangled;
-		char *name = is_data(&s) ? user_data_name__of_symbol(s.name, &demangled) : NULL;
+		char *name = is_data(&s) ? user_data_name__of_symbol(dso, s.name, &demangled) : NULL;
 
 		/* The last word of a Go name has been parsed as a member. */
 		if (name)

@@ -124,6 +124,9 @@ void user_data_name__tidy(char *name)
 		{ "(anonymous namespace)::", "" },
 		/* The same, when perf has taken a name of C++ for one of Rust. */
 		{ "_GLOBAL__N_1::", "" },
+		/* And scopes of Rust, when it has taken one of those for C++. */
+		{ "_$u7b$$u7b$constant$u7d$$u7d$::", "" },
+		{ "_$u7b$$u7b$closure$u7d$$u7d$::", "" },
 		{ ")const::", ")::" },
 		{ "%2e", "." },
 		{ "std::__cxx11::", "std::" },
@@ -138,7 +141,8 @@ void user_data_name__tidy(char *name)
 		{ "unsigned int", "unsigned" },
 		{ "char const", "const char" },
 	};
-	bool in_constant = strstr(name, "{constant") || strstr(name, "{K#");
+	bool in_constant = strstr(name, "{constant") || strstr(name, "$constant") ||
+			   strstr(name, "{K#");
 	char *hash;
 
 	drop_blanks(name);
@@ -183,13 +187,13 @@ size_t user_data_name__stem(const char *symbol, bool *numbered)
 	}
 }
 
-char *user_data_name__of_symbol(const char *symbol, bool *demangled)
+char *user_data_name__of_symbol(struct dso *dso, const char *symbol, bool *demangled)
 {
 	bool numbered;
 	char *name = strndup(symbol, user_data_name__stem(symbol, &numbered)), *plain = NULL;
 
 	if (name && (strstarts(name, "_Z") || strstarts(name, "_R")))
-		plain = dso__demangle_sym(NULL, 0, name);
+		plain = dso__demangle_sym(dso, 0, name);
 
 	*demangled = plain;
 	if (plain) {

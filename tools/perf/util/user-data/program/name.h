@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+struct dso;
+
 enum user_data_fit {
 	USER_DATA_FIT_NONE,
 	/* Some of its scopes are left out. */
@@ -24,8 +26,8 @@ struct user_data_names {
 void user_data_name__tidy(char *name);
 /* The length of @symbol without its version, and what compilers add to a static one. */
 size_t user_data_name__stem(const char *symbol, bool *numbered);
-/* What @symbol is called in the source, to free(). */
-char *user_data_name__of_symbol(const char *symbol, bool *demangled);
+/* What @symbol of @dso is called in the source, to free(). */
+char *user_data_name__of_symbol(struct dso *dso, const char *symbol, bool *demangled);
 
 /* The last part of @name, and its length without any arguments. */
 const char *user_data_name__last(const char *name, size_t *len);
