@@ -339,8 +339,12 @@ static void suggest(struct user_data_names *near, struct search *search)
 
 	while (user_data_symbols__next(&s)) {
 		bool demangled;
-		char *name = is_data(&s) ? user_data_name__of_symbol(dso, s.name, &demangled) : NULL;
+		char *name;
 
+		if (!is_data(&s))
+			continue;
+
+		name = user_data_name__of_symbol(dso, s.name, &demangled);
 		/* The last word of a Go name has been parsed as a member. */
 		if (name)
 			user_data_names__suggest(near, name, dotted && strchr(name, '.') ?
