@@ -293,10 +293,16 @@ static void pair_all(struct pairing *p, struct user_data_dwarf *dwarf, const cha
 	}
 }
 
-void user_data_variables__define(struct user_data_variables *list, struct user_data_dwarf *dwarf,
-				 Elf *elf, const char *name)
+void user_data_variables__define(struct user_data_variables *list, struct user_data_module *module,
+				 const char *name)
 {
-	struct pairing p = { list, list->nr, calloc(list->nr + 1, sizeof(bool)), elf };
+	struct user_data_dwarf *dwarf = user_data_module__dwarf(module);
+	struct pairing p = {
+		.list	= list,
+		.nr	= list->nr,
+		.placed	= calloc(list->nr + 1, sizeof(bool)),
+		.elf	= module->file->elf.elf,
+	};
 
 	list->failed |= !p.placed;
 	if (!dwarf || !p.placed)

@@ -171,8 +171,7 @@ static enum user_data_rank add_name(struct search *search, bool deep)
 	add_symbols(&found, module, true, search->name);
 	add_symbols(&found, module, false, search->name);
 	if (search->expr->root == USER_DATA_ROOT_VARIABLE && (deep || found.nr))
-		user_data_variables__define(&found, user_data_module__dwarf(module),
-					    module->file->elf.elf, search->name);
+		user_data_variables__define(&found, module, search->name);
 
 	search->list.failed |= found.failed;
 	user_data_variables__for_each(&found, v) {

@@ -9,7 +9,6 @@
 #include "user-data/program/module.h"
 #include "user-data/program/name.h"
 
-struct user_data_dwarf;
 struct user_data_entry;
 struct user_data_expr;
 
@@ -122,16 +121,15 @@ const struct user_data_match *user_data_module__match(struct user_data_module *m
 #ifdef HAVE_LIBDW_SUPPORT
 
 /* Add what DWARF knows to the symbols in @list, and add the others that end as @name does. */
-void user_data_variables__define(struct user_data_variables *list, struct user_data_dwarf *dwarf,
-				 Elf *elf, const char *name);
+void user_data_variables__define(struct user_data_variables *list, struct user_data_module *module,
+				 const char *name);
 void user_data_location__read(struct user_data_location *location,
 			      struct user_data_entry *variable);
 
 #else
 
 static inline void user_data_variables__define(struct user_data_variables *list __maybe_unused,
-					       struct user_data_dwarf *dwarf __maybe_unused,
-					       Elf *elf __maybe_unused,
+					       struct user_data_module *module __maybe_unused,
 					       const char *name __maybe_unused)
 {
 }
