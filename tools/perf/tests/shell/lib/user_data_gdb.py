@@ -227,7 +227,9 @@ def collect():
             # A global one must be found without its file.
             root = f"{function}::{symbol.name}" if function else symbol.name
             if function or symbol.name in statics:
-                root = f"'{symtab.filename}'::{root}"
+                # symtab can be of a file that its unit only includes.
+                file = symtab if has_namesakes(symbol.name) else symbol.symtab
+                root = f"'{file.filename}'::{root}"
             if value.address is None:
                 yield Case(root, symbol.name, refusal="has been optimized")
                 continue
