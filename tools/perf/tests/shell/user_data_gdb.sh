@@ -36,7 +36,9 @@ compare() {
 		-ex 'sharedlibrary /libc.so' -x "$(dirname "$0")/lib/user_data_gdb.py" 2>&1 |
 		tee "$tmp/out"
 	same "${1##*/}" 'all agree' "$(tail -n1 "$tmp/out")"
+	# After a refusal, it is still stopped.
 	kill "$pid"
+	kill -CONT "$pid" 2>/dev/null
 }
 
 "${perf_record[@]}" -q "${faults[@]}" -o - true >"$tmp/input"
