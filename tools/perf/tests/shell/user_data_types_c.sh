@@ -47,7 +47,8 @@ NAME=abcdef values optimized \
 	name '[null] | "abc"'
 
 values libs \
-	limit 2 @limit 2 libtypes-one.so::own 10 libtypes-two.so::own 20 \
+	limit 2 quota 2 budget 2 @limit 2 @quota 2 @budget 2 \
+	libtypes-one.so::own 10 libtypes-two.so::own 20 \
 	libtypes-two.so::types-lib.c::own 20 libtypes-two.so::timezone 6 libc.so::optind 1 \
 	shared 3 libtypes-two.so::shared 3 opterr 1 '+0(+0(@libc.so.6::environ)):string' '"A=b"'
 told "'shared' is taken to mean libtypes-one.so::shared; there is also libtypes-two.so::shared"
