@@ -70,15 +70,6 @@ static bool is_in_memory(Elf *elf, u64 address)
 	return false;
 }
 
-static char *scoped_name(struct user_data_entry *entry)
-{
-	char *name = die__scoped_name(&entry->die);
-
-	if (name)
-		user_data_name__tidy(name);
-	return name;
-}
-
 static void describe(struct user_data_variable *v, struct user_data_entry *entry,
 		     const struct user_data_location *location)
 {
@@ -107,7 +98,7 @@ static void offer(struct user_data_variable *v, struct user_data_entry *entry,
 	bool fits = size_of(entry) == v->sym.st_size;
 
 	if (!v->scoped) {
-		v->scoped = scoped_name(entry);
+		v->scoped = die__tidy_name(&entry->die);
 		describe(v, entry, location);
 	} else if (v->entry && fits && size_of(v->entry) != v->sym.st_size) {
 		describe(v, entry, location);
@@ -285,7 +276,7 @@ static void pair_all(struct pairing *p, struct user_data_dwarf *dwarf, const cha
 		    (first && !dwarf_hasattr(&entry->die, DW_AT_location)))
 			continue;
 
-		scoped = scoped_name(entry);
+		scoped = die__tidy_name(&entry->die);
 		p->list->failed |= !scoped;
 		if (scoped && user_data_name__ends_alike(scoped, name))
 			pair(p, entry, scoped, first);

@@ -8,6 +8,7 @@
 #include "util/dwarf-aux.h"
 #include "util/hashmap.h"
 #include "user-data/plan/die.h"
+#include "user-data/program/name.h"
 
 static bool follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result)
 {
@@ -85,6 +86,15 @@ char *die__scoped_name(Dwarf_Die *die)
 			name = NULL;
 		free(inner);
 	}
+	return name;
+}
+
+char *die__tidy_name(Dwarf_Die *die)
+{
+	char *name = die__scoped_name(die);
+
+	if (name)
+		user_data_name__tidy(name);
 	return name;
 }
 

@@ -34,6 +34,8 @@ bool die__number(Dwarf_Die *die, unsigned int attribute, Dwarf_Word *value);
 const char *die__name(Dwarf_Die *die);
 /* With its namespaces, classes and functions, as the compiler spells them; to free(). */
 char *die__scoped_name(Dwarf_Die *die);
+/* The same, as user_data_name__tidy() spells it. */
+char *die__tidy_name(Dwarf_Die *die);
 /* The file that declares it, and the one that was compiled; either can be NULL. */
 const char *die__file(Dwarf_Die *die);
 const char *die__unit(Dwarf_Die *die);

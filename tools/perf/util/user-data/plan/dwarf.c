@@ -219,17 +219,17 @@ static int follow_index(struct user_data_object *o, u64 index)
 	return err;
 }
 
-/* Take off wrappers and references of C++. Returns how many, or a failure. */
+/* Take off wrappers and references of C++. */
 static int unwrap(struct user_data_object *o)
 {
-	for (int nr = 0; nr < USER_DATA_MAX_NESTING; nr++) {
+	for (int i = 0; i < USER_DATA_MAX_NESTING; i++) {
 		int moved = !o->stars && die__is_reference(&o->type) ? object__load(o) ?: 1 :
 								       object__unwrap(o);
 
 		if (moved <= 0)
-			return moved ?: nr;
+			return moved;
 	}
-	return USER_DATA_MAX_NESTING;
+	return 0;
 }
 
 static int follow_star(struct user_data_object *o)
@@ -248,15 +248,16 @@ static int follow_star(struct user_data_object *o)
 static int find_type(struct user_data_object *o, const struct user_data_step *cast,
 		     struct user_data_object *to)
 {
-	struct user_data_dwarf *exe = user_data_module__dwarf(o->target->modules[0]);
 	struct user_data_names names = { };
+	struct user_data_dwarf *exe;
 	int err;
 
 	if (!strcmp(cast->name, "void"))
 		return object__fail(o, "a cast to void has no use; name a type");
 
 	err = user_data_dwarf__find_type(to->dwarf, cast, &to->type, &names);
-	if (err == -ENOENT && exe && exe != to->dwarf) {
+	exe = err == -ENOENT ? user_data_module__dwarf(o->target->modules[0]) : NULL;
+	if (exe && exe != to->dwarf) {
 		user_data_files__keep(o->target->files, o->target->modules[0]->file);
 		to->dwarf = exe;
 		err = user_data_dwarf__find_type(exe, cast, &to->type, &names);
@@ -329,7 +330,7 @@ static bool is_integer(struct user_data_object *o)
 
 static int follow_cast(struct user_data_object *o, const struct user_data_step *cast)
 {
-	int err = min(unwrap(o), 0);
+	int err = unwrap(o);
 	struct user_data_object to = *o;
 
 	err = err ?: find_type(o, cast, &to);

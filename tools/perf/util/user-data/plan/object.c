@@ -181,13 +181,9 @@ struct search {
 
 static bool is_base_called(struct user_data_member *member, const char *wanted)
 {
-	char *name = member->is_base ? die__scoped_name(&member->type) : NULL;
-	bool fits = false;
+	char *name = member->is_base ? die__tidy_name(&member->type) : NULL;
+	bool fits = name && user_data_name__fit(name, wanted);
 
-	if (name) {
-		user_data_name__tidy(name);
-		fits = user_data_name__fit(name, wanted);
-	}
 	free(name);
 	return fits;
 }

@@ -13,6 +13,7 @@
 #include <linux/string.h>
 
 #include "user-data/plan/expr.h"
+#include "user-data/program/name.h"
 
 struct parser {
 	struct user_data_expr	*expr;
@@ -59,11 +60,6 @@ static inline bool take(struct parser *p, const char *token)
 static inline int expect(struct parser *p, const char *token)
 {
 	return take(p, token) ? 0 : fail(p, p->at, "expected '%s'", token);
-}
-
-static inline bool is_word_char(char c)
-{
-	return !isascii(c) || isalnum(c) || c == '_' || c == '$';
 }
 
 /* Take an identifier, which may have "::" and any of @also inside it. */

@@ -22,13 +22,11 @@ struct tally {
 
 static void list(struct tally *tally, Dwarf_Die *type)
 {
-	char *name = die__scoped_name(type);
+	const char *file = die__file(type);
+	char *name = die__tidy_name(type);
 
-	if (name) {
-		user_data_name__tidy(name);
-		user_data_names__add(tally->names,
-				     die__file(type) ? basename(die__file(type)) : NULL, name);
-	}
+	if (name)
+		user_data_names__add(tally->names, file ? basename(file) : NULL, name);
 	free(name);
 }
 
@@ -103,11 +101,9 @@ static enum user_data_fit fit(struct user_data_entry *entry, const struct user_d
 	     !user_data_path__ends_with(die__unit(&entry->die), cast->file)))
 		return how;
 
-	name = die__scoped_name(&entry->die);
-	if (name) {
-		user_data_name__tidy(name);
+	name = die__tidy_name(&entry->die);
+	if (name)
 		how = user_data_name__fit(name, cast->name);
-	}
 	free(name);
 	return how;
 }

@@ -48,12 +48,6 @@ static bool is_data(const struct user_data_symbols *s)
 	       !strstarts(s->name, "_ZG");
 }
 
-/* If perf has no demangler for it, only DWARF can tell what it is called. */
-static bool is_mangled(const char *name)
-{
-	return strstarts(name, "_Z") || strstarts(name, "_R");
-}
-
 static bool is_listed(struct user_data_variables *list, const struct user_data_symbols *s,
 		      const char *name)
 {
@@ -86,8 +80,9 @@ static void add_symbols(struct user_data_variables *list, struct user_data_modul
 
 		name = user_data_name__of_symbol(module->file->dso, s.name, &demangled);
 		list->failed |= !name;
+		/* If perf has no demangler for it, only DWARF can tell what it is called. */
 		if (name && (!strcmp(s.name, wanted) || user_data_name__ends_alike(name, wanted) ||
-			     is_mangled(name)) && !is_listed(list, &s, name))
+			     user_data_name__is_mangled(name)) && !is_listed(list, &s, name))
 			v = user_data_variables__add(list);
 		if (!v) {
 			free(name);
@@ -121,8 +116,8 @@ static const char *name_of(const struct user_data_variable *v)
 {
 	if (v->demangled || !v->scoped)
 		return v->name;
-	return !v->name || is_mangled(v->name) || user_data_name__ends_alike(v->name, v->scoped) ?
-	       v->scoped : v->name;
+	return !v->name || user_data_name__is_mangled(v->name) ||
+	       user_data_name__ends_alike(v->name, v->scoped) ? v->scoped : v->name;
 }
 
 static enum user_data_rank rank(const struct user_data_variable *v, const struct search *search)

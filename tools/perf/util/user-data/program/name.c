@@ -32,11 +32,6 @@ struct parts {
 	struct part	all[MAX_PARTS];
 };
 
-static bool is_word(char c)
-{
-	return !isascii(c) || isalnum(c) || c == '_' || c == '$';
-}
-
 static void drop(char *from, const char *to)
 {
 	memmove(from, to, strlen(to) + 1);
@@ -54,7 +49,7 @@ static void drop_blanks(char *name)
 			continue;
 		}
 
-		if (blank && out > name && is_word(out[-1]) && is_word(*in))
+		if (blank && out > name && is_word_char(out[-1]) && is_word_char(*in))
 			*out++ = ' ';
 		blank = false;
 		*out++ = *in;
@@ -68,8 +63,8 @@ static void replace(char *name, const char *old, const char *new)
 	size_t len = strlen(old);
 
 	for (char *at = name; (at = strstr(at, old));) {
-		if ((at > name && is_word(at[-1]) && is_word(*old)) ||
-		    (is_word(old[len - 1]) && is_word(at[len]) && *old != '%')) {
+		if ((at > name && is_word_char(at[-1]) && is_word_char(*old)) ||
+		    (is_word_char(old[len - 1]) && is_word_char(at[len]) && *old != '%')) {
 			at++;
 			continue;
 		}
@@ -192,7 +187,7 @@ char *user_data_name__of_symbol(struct dso *dso, const char *symbol, bool *deman
 	bool numbered;
 	char *name = strndup(symbol, user_data_name__stem(symbol, &numbered)), *plain = NULL;
 
-	if (name && (strstarts(name, "_Z") || strstarts(name, "_R")))
+	if (name && user_data_name__is_mangled(name))
 		plain = dso__demangle_sym(dso, 0, name);
 
 	*demangled = plain;
@@ -215,7 +210,7 @@ static void split(const char *name, struct parts *parts)
 		struct part part = { .text = at };
 		int depth = 0;
 
-		if (strstarts(at, "operator") && !is_word(at[strlen("operator")]))
+		if (strstarts(at, "operator") && !is_word_char(at[strlen("operator")]))
 			at += strlen("operator") + strspn(at + strlen("operator"), "<>=-/");
 
 		part.base = at - part.text + strcspn(at, "<(:./");

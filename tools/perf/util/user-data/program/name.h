@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <linux/ctype.h>
+#include <linux/string.h>
 
 struct dso;
 
@@ -21,6 +23,16 @@ struct user_data_names {
 	/* Of those from user_data_names__suggest(), plus 1. */
 	int	distance;
 };
+
+static inline bool is_word_char(char c)
+{
+	return !isascii(c) || isalnum(c) || c == '_' || c == '$';
+}
+
+static inline bool user_data_name__is_mangled(const char *name)
+{
+	return strstarts(name, "_Z") || strstarts(name, "_R");
+}
 
 /* Bring @name into the spelling that the rest of these take. It never grows. */
 void user_data_name__tidy(char *name);
