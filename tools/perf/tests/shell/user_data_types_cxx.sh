@@ -18,7 +18,7 @@ for program in cxx-{gcc,units,clang,libcxx}; do
 	values $program \
 		shop::view '"/pay"' shop::view:slice '"/pay"' shop::no_view '""' \
 		'shop::shared->item:string' '"rice"' shop::note '"gift"' \
-		shop::shared_text '"held"' \
+		shop::shared_text '"held"' shop::part '"/pa"' \
 		'*shop::text_pointer' '"pointed"' &&
 		no_secret
 
@@ -30,7 +30,8 @@ for program in cxx-{gcc,units,clang,libcxx}; do
 		'((shop::Order *)shop::owned)->value' 5 'static_cast<Owned *>(shop::latest)->id' 3 \
 		'web::context->id' 21 shop::stage Failed shop::atomic_stage Pay shop::pending -8 \
 		shop::some 9 '*shop::some' 9 shop::none '[null]' 'shop::sizes[1]' 2 \
-		'shop::sizes[2]' '[null]' 'shop::triple[2]' -4 shop::alias 11
+		'shop::sizes[2]' '[null]' 'shop::triple[2]' -4 shop::alias 11 \
+		shop::Gift::id 18 shop::gift.Owned::id 3
 
 	values $program \
 		global '"mine"' 'shop::brief[abi:cxx11]' '"tea"' shop::unseen 17 \
@@ -42,5 +43,7 @@ for program in cxx-{gcc,units,clang,libcxx}; do
 		shop::Cart::add::adds -14 "'shop::Cart::add() const::adds'" -14 pending -8 &&
 		told "'pending' is taken to mean shop::pending"
 done
+
+values cxx-gcc 'shop::published->value' 5
 
 finish

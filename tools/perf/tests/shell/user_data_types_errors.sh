@@ -35,6 +35,16 @@ bad libs \
 	libtypes-one.so::timezone "no symbol 'timezone' in .*/libtypes-one.so$" \
 	libtypes.so::own "has no library 'libtypes.so'" limt 'Did you mean list, limit?'
 
+# Despite its name, this library is not the C library.
+if have types-libs; then
+	mkdir "$tmp/client"
+	sed 's/libtypes-two.so/libc-clients.so/' "$progs/types-libs" >"$tmp/client/server"
+	chmod +x "$tmp/client/server"
+	cp "$progs/libtypes-one.so" "$tmp/client"
+	cp "$progs/libtypes-two.so" "$tmp/client/libc-clients.so"
+	bad "$tmp/client/server" own 'write one of: libtypes-one.so::own, libc-clients.so::own'
+fi
+
 bad cxx-gcc \
 	'nowhere::context->id' "no definition of 'nowhere::Context'" \
 	context 'write one of: .*db::context' \
@@ -48,6 +58,9 @@ bad cxx-gcc \
 	'shop::weak->value' "has no member 'value'" \
 	'(shop::Order *)shop::owned' 'moves the pointer' \
 	shop::wide 'wide characters' shop::brief:u64 'this is a text' shop::sizes:string 'not text'
+for program in cxx-{gcc,units,clang}; do
+	bad $program shop::gift.id 'this member is static; write shop::Gift::id'
+done
 bad cxx-nodwarf shop::brief:string 'is a class of the C++ library'
 bad rust-nodwarf shop::ID:u64 'is kept by thread_local!'
 bad go main.rout 'Did you mean main.route?' main.config.prot 'Did you mean port?'

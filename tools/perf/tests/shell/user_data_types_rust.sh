@@ -23,7 +23,14 @@ for program in rust{,-optimized,-v0}; do
 		'shop::RC->value' '[null] | 8' '(*shop::BOXED).value' '[null] | 9' \
 		shop::JOB 'Stop | Fetch' shop::JOB.Fetch.0 '[null] | "url"' \
 		'shop::SIZES[1]' '[null] | 11' 'shop::SIZES[2]' '[null] | [null]' \
-		shop::PAIR.0 '0 | 12' shop::PAIR.1 '0 | -13'
+		shop::PAIR.0 '0 | 12' shop::PAIR.1 '0 | -13' \
+		shop::HOST '[null] | "db"' shop::ZONE '[null] | "eu"' || continue
+
+	if grep -q 'Cow has a tag' "$tmp/out"; then
+		values $program shop::OWNED 'Borrowed | Owned' shop::OWNED.Owned.0 '[null] | "mine"'
+	else
+		values $program shop::LENT '"" | "GET"' shop::OWNED '"" | "mine"' && no_secret
+	fi
 done
 
 values go \
@@ -31,6 +38,7 @@ values go \
 	main.body '"/pa"' main.config.port -80 'main.sizes[1]' 2 'main.sizes[2]' '[null]' \
 	example.com/my-shop/store.v2.Current.Item '"pay"' 'my-shop/store.v2.Latest->Price' 2.5 \
 	store.v2.Open -4 @example.com/my-shop/store%2ev2.Open:s32 -4 &&
-	no_secret
+	no_secret &&
+	told "'store.v2.Open' is taken to mean example.com/my-shop/store.v2.Open"
 
 finish

@@ -6,6 +6,7 @@
 #include <memory>
 #include <new>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,8 @@ struct Order : Named, Owned, virtual Shared {
 	double price = 9.95;
 	std::unique_ptr<Order> next;
 };
+struct Gift : Owned { static thread_local int id; } gift;
+thread_local int Gift::id;
 
 thread_local std::string brief, lengthy, shrunk, reused, binary, empty;
 thread_local std::string_view view, no_view;
@@ -50,6 +53,10 @@ thread_local std::unique_ptr<Order> unique, no_order;
 std::unique_ptr<Order, void (*)(Order *)> deleting(nullptr, [](Order *) { });
 std::shared_ptr<std::string> shared_text;
 std::weak_ptr<Order> weak;
+#ifdef __cpp_lib_atomic_shared_ptr
+std::atomic<std::shared_ptr<Order>> published;
+#endif
+std::span<const char> part;
 std::wstring wide;
 thread_local Owned *owned;
 thread_local auto stage = Stage::Cart;
@@ -114,6 +121,11 @@ int main()
 	deleting.reset(shared.get());
 	shared_text = std::make_shared<std::string>("held");
 	weak = shared;
+#ifdef __cpp_lib_atomic_shared_ptr
+	published = shared;
+#endif
+	part = std::span<const char>(line, 3);
+	Gift::id = 18;
 	owned = shared.get();
 	latest = unique.get();
 	stage = Stage::Failed;

@@ -2,7 +2,10 @@
 //! Names and types of Rust. Samples before and after they are set.
 #![allow(dead_code)]
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, CString};
+use std::mem::size_of;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -47,6 +50,10 @@ thread_local! {
     static BOXED: RefCell<Option<Box<Request>>> = const { RefCell::new(None) };
     static NAME: RefCell<Option<Arc<str>>> = const { RefCell::new(None) };
     static USER: RefCell<Option<String>> = const { RefCell::new(None) };
+    static LENT: RefCell<Cow<'static, str>> = const { RefCell::new(Cow::Borrowed("")) };
+    static OWNED: RefCell<Cow<'static, str>> = const { RefCell::new(Cow::Borrowed("")) };
+    static HOST: RefCell<Option<CString>> = const { RefCell::new(None) };
+    static ZONE: Cell<Option<&'static CStr>> = const { Cell::new(None) };
     static JOB: RefCell<Job> = const { RefCell::new(Job::Stop) };
     static SIZES: RefCell<Vec<u16>> = const { RefCell::new(Vec::new()) };
     static PAIR: RefCell<(Tenant, i64)> = const { RefCell::new((Tenant(0), 0)) };
@@ -99,6 +106,10 @@ fn main() {
     BOXED.with(|v| *v.borrow_mut() = opaque(Some(Box::new(request(9)))));
     NAME.with(|v| *v.borrow_mut() = opaque(Some("shop".into())));
     USER.with(|v| *v.borrow_mut() = opaque(Some("ann".into())));
+    LENT.with(|v| *v.borrow_mut() = opaque(METHOD.with(Cell::get).into()));
+    OWNED.with(|v| *v.borrow_mut() = opaque("mine".to_string().into()));
+    HOST.with(|v| *v.borrow_mut() = opaque(CString::new("db").ok()));
+    ZONE.with(|v| v.set(opaque(Some(Box::leak(CString::new("eu").unwrap().into_boxed_c_str())))));
     JOB.with(|v| *v.borrow_mut() = opaque(Job::Fetch("url".into())));
     SIZES.with(|v| *v.borrow_mut() = opaque(vec![10, 11]));
     PAIR.with(|v| *v.borrow_mut() = opaque((Tenant(12), -13)));
@@ -110,5 +121,8 @@ fn main() {
     opaque((ID.with(Cell::get), LAZY.with(Cell::get), STAGE.with(Cell::get)));
     opaque((LOAD.with(Cell::get), METHOD.with(Cell::get), RETRY.with(Cell::get)));
     opaque(PAIR.with(|v| (v.borrow().0.0, v.borrow().1)));
-    opaque((stats::OPEN.load(SeqCst), BUSY.load(SeqCst)));
+    opaque((stats::OPEN.load(SeqCst), BUSY.load(SeqCst), ZONE.with(Cell::get)));
+    if size_of::<Cow<str>>() > size_of::<String>() {
+        println!("Cow has a tag");
+    }
 }

@@ -6,8 +6,8 @@ types_clang := clang --target=$(shell $(CC) -dumpmachine) $(filter --sysroot=%,$
 types_cxx := $(patsubst %gcc,%g++,$(patsubst cc,c++,$(CC)))
 types_native := $(filter $(MACHINE),$(shell uname -m))
 
-can-link-cxx = $(shell printf '\043include <string>\nint main() { return std::string("").size(); }' | \
-		       $(1) -x c++ - -o $(O)/.probe$$$$ 2>/dev/null && echo y; rm -f $(O)/.probe$$$$)
+can-link-cxx = $(shell printf '\043include <span>\n\043include <string>\nint main() { return std::string("").size(); }' | \
+		       $(1) -std=c++20 -x c++ - -o $(O)/.probe$$$$ 2>/dev/null && echo y; rm -f $(O)/.probe$$$$)
 
 # $(1): name, $(2): sources, $(3): compiler, $(4): options
 define types_program
@@ -42,19 +42,19 @@ endif
 
 types_cpp := types-cxx.cpp types-cxx-other.cpp
 ifneq ($(call can-link-cxx,$(types_cxx)),)
-$(eval $(call types_program,cxx-gcc,$(types_cpp),$(types_cxx),-std=c++17))
-$(eval $(call types_program,cxx-units,$(types_cpp),$(types_cxx),-std=c++17 -O0 -gdwarf-4 \
+$(eval $(call types_program,cxx-gcc,$(types_cpp),$(types_cxx),-std=c++20))
+$(eval $(call types_program,cxx-units,$(types_cpp),$(types_cxx),-std=c++20 -O0 -gdwarf-4 \
 	-fdebug-types-section))
-$(eval $(call types_program,cxx-nodwarf,$(types_cpp),$(types_cxx),-std=c++17 -g0))
+$(eval $(call types_program,cxx-nodwarf,$(types_cpp),$(types_cxx),-std=c++20 -g0))
 endif
 
 ifneq ($(call can-link-cxx,$(types_clang) --driver-mode=g++),)
-$(eval $(call types_program,cxx-clang,$(types_cpp),$(types_clang) --driver-mode=g++,-std=c++17))
+$(eval $(call types_program,cxx-clang,$(types_cpp),$(types_clang) --driver-mode=g++,-std=c++20))
 endif
 
 types_libcxx := $(types_clang) --driver-mode=g++ -stdlib=libc++
 ifneq ($(call can-link-cxx,$(types_libcxx)),)
-$(eval $(call types_program,cxx-libcxx,$(types_cpp),$(types_libcxx),-std=c++17))
+$(eval $(call types_program,cxx-libcxx,$(types_cpp),$(types_libcxx),-std=c++20))
 endif
 
 # $(1): name, $(2): options

@@ -180,13 +180,16 @@ u64 die__size(Dwarf_Die *type)
 bool die__member(Dwarf_Die *die, struct user_data_member *member)
 {
 	Dwarf_Word bytes = 0, width = 0, from_top, unit;
+	int tag = dwarf_tag(die);
 
 	*member = (struct user_data_member) {
 		.name		= die__name(die),
-		.is_base	= dwarf_tag(die) == DW_TAG_inheritance,
+		.is_base	= tag == DW_TAG_inheritance,
+		.is_static	= tag == DW_TAG_variable ||
+				  (tag == DW_TAG_member && dwarf_hasattr(die, DW_AT_declaration)),
 	};
-	if ((dwarf_tag(die) != DW_TAG_member && !member->is_base) ||
-	    dwarf_hasattr(die, DW_AT_declaration) || !die__type(die, &member->type))
+	if ((tag != DW_TAG_member && !member->is_base) || member->is_static ||
+	    !die__type(die, &member->type))
 		return false;
 
 	die__number(die, DW_AT_bit_size, &width);

@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -35,13 +36,21 @@ struct survey {
 /* Nearly every process has these, and they have a variable of nearly every short name. */
 static bool is_system(const struct user_data_module *module)
 {
-	static const char * const prefixes[] = {
-		"ld-", "libc.", "libc-", "libc++", "libdl.", "libgcc_s.", "libm.", "libnss_",
-		"libpthread", "libresolv.", "librt.", "libstdc++.",
+	static const char * const names[] = {
+		"ld", "libc", "libc++", "libc++abi", "libdl", "libgcc_s", "libm", "libpthread",
+		"libresolv", "librt", "libstdc++",
 	};
+	const char *file = basename(module->path);
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (strstarts(basename(module->path), prefixes[i]))
+	if (strstarts(file, "ld-linux") || strstarts(file, "ld-musl") || strstarts(file, "libnss_"))
+		return true;
+
+	/* Older ones are called libc-2.31.so, but libc-client.so is another library. */
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		size_t len = strlen(names[i]);
+
+		if (strstarts(file, names[i]) &&
+		    (file[len] == '.' || (file[len] == '-' && isdigit(file[len + 1]))))
 			return true;
 	}
 	return false;
@@ -134,13 +143,13 @@ static int settle(struct user_data_target *target, const struct user_data_expr *
 
 	if (match->nr > 1)
 		return refuse(target, "several %svariables are called '%s' in %s; write one of: %s",
-			      match->rank == USER_DATA_RANK_STATIC ? "static " : "", expr->symbol,
+			      match->rank == USER_DATA_RANK_STATIC ? "static " : "", match->written,
 			      found->module->path, match->choices.text);
 
-	if (match->rank == USER_DATA_RANK_PART && !match->best.steps)
-		note(target, "'%s' is taken to mean %s", expr->symbol, match->name);
+	if (match->rank == USER_DATA_RANK_PART)
+		note(target, "'%s' is taken to mean %s", match->written, match->name);
 	else if (match->others.len && !expr->file)
-		note(target, "'%s' is taken to mean %s, and not %s", expr->symbol,
+		note(target, "'%s' is taken to mean %s, and not %s", match->written,
 		     match->choices.text, match->others.text);
 	return 0;
 }
@@ -192,7 +201,7 @@ static void follow_override(struct user_data_target *target, const struct user_d
 
 		if (earlier.match && earlier.match->rank && overrides(&earlier, found)) {
 			note(target, "%s uses the '%s' of %s, so that is read", expr->library,
-			     expr->symbol, earlier.module->path);
+			     found->match->written, earlier.module->path);
 			*found = earlier;
 			return;
 		}
@@ -296,6 +305,7 @@ int user_data_target__identify(struct user_data_target *target, const struct use
 {
 	struct user_data_found own = { .module = target->modules[0] };
 	struct survey s = { };
+	const char *name;
 	int err;
 
 	if (expr->library)
@@ -318,21 +328,22 @@ int user_data_target__identify(struct user_data_target *target, const struct use
 		return own.match->rank ? settle(target, expr, found) :
 					 absent(target, expr, &own, &s);
 
+	name = s.first.match->written;
 	if (own.match->rank)
 		list(is_system(s.first.module) ? &s.rivals : &s.others, target, &own);
 
 	if (s.nr > 1 && s.first.module->isolated)
-		return refuse(target, "'%s' is in several namespaces of dlmopen()", expr->symbol);
+		return refuse(target, "'%s' is in several namespaces of dlmopen()", name);
 	if (s.nr > 1 || (own.match->rank && is_system(s.first.module)))
 		return refuse(target,
 			      "several variables are called '%s' in %s and its libraries; %s%s",
-			      expr->symbol, own.module->path, "write one of: ", s.rivals.text);
+			      name, own.module->path, "write one of: ", s.rivals.text);
 
 	*found = s.first;
 	if (s.others.len)
-		note(target, "'%s' is taken to mean %s; there is also %s", expr->symbol,
-		     s.rivals.text, s.others.text);
+		note(target, "'%s' is taken to mean %s; there is also %s", name, s.rivals.text,
+		     s.others.text);
 	else if (is_system(found->module))
-		note(target, "'%s' is taken to mean %s", expr->symbol, s.rivals.text);
+		note(target, "'%s' is taken to mean %s", name, s.rivals.text);
 	return settle(target, expr, found);
 }

@@ -111,11 +111,23 @@ int object__load(struct user_data_object *o)
 	return 0;
 }
 
+static int refuse_static(struct user_data_object *o, struct user_data_spot *spot)
+{
+	char *scope = die__tidy_name(&spot->parent);
+	int err = object__fail(o, "this member is static; write %s::%s", scope ?: "",
+			       spot->member.name);
+
+	free(scope);
+	return err;
+}
+
 int object__enter(struct user_data_object *o, const struct user_data_spot *spot)
 {
 	struct user_data_spot own = *spot;
 	u64 bits = own.member.bits, width = own.member.width, unit, shift;
 
+	if (own.member.is_static)
+		return refuse_static(o, &own);
 	if (own.member.unplaced)
 		return object__fail(o, "'%s' is in a virtual base class, which has no fixed offset",
 				    *own.member.name ? own.member.name :
@@ -218,10 +230,11 @@ static unsigned int search_in(struct search *s, struct user_data_member outer, i
 	    user_data_dwarf__complete(s->dwarf, &outer.type, &unused))
 		return 0;
 
-	/* A class's own members hide those of its bases. */
+	/* A class's own members, static ones too, hide those of its bases. */
 	for (int inside = 0; inside < 2 && !nr; inside++) {
 		die__for_each_child(&outer.type, &child) {
-			if (!die__member(&child, &member))
+			if (!die__member(&child, &member) &&
+			    (!member.is_static || inside || s->how != USER_DATA_SEARCH_MEMBER))
 				continue;
 
 			member.bits += outer.bits;

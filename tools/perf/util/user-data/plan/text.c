@@ -359,32 +359,72 @@ static int place_std_string(struct user_data_object *o, struct user_data_place *
 	       place_text(o, &(struct text) { .pointer = pointer, .length = length }, place);
 }
 
+static bool find_named(struct user_data_object *o, const char *pointer, const char *length,
+		       struct text *text)
+{
+	s64 at = offset_of(o, pointer, NULL), length_at = offset_of(o, length, NULL);
+
+	if (at < 0 || length_at < 0)
+		return false;
+
+	*text = (struct text) { .pointer = at, .length = length_at };
+	return true;
+}
+
 static int place_vec(struct user_data_object *o, struct user_data_place *place)
 {
-	s64 pointer = offset_of(o, "ptr", NULL), length = offset_of(o, "len", NULL);
+	struct text text;
 
-	if (pointer < 0 || length < 0)
+	if (!find_named(o, "ptr", "len", &text))
 		return object__fail(o, "this layout of Vec is not known; name its members");
-	return place_text(o, &(struct text) { .pointer = pointer, .length = length }, place);
+	return place_text(o, &text, place);
+}
+
+/* The lengths of Rust's CString and &CStr count the NUL. */
+static bool find_c_string(struct user_data_object *o, struct text *text)
+{
+	if (!object__is_std(o, "CString") && strcmp(die__name(&o->type), "&core::ffi::c_str::CStr"))
+		return false;
+
+	text->to_nul = find_named(o, "data_ptr", "length", text);
+	return text->to_nul;
+}
+
+/* In GNU's library, the length of a std::span is in a structure of its own. */
+static bool find_span(struct user_data_object *o, struct text *text)
+{
+	return (object__is_std(o, "span<char,") || object__is_std(o, "span<char const,") ||
+		object__is_std(o, "span<const char,")) &&
+	       find_named(o, "_M_ptr", "_M_extent_value", text);
+}
+
+/* A sample cannot choose, so both variants of a Cow<str> must have the text in one place. */
+static bool find_cow(struct user_data_object *o, struct text *text)
+{
+	struct user_data_object borrowed = *o, owned = *o;
+	struct text its;
+
+	return object__is_std(o, "Cow<str>") &&
+	       object__variant(&borrowed, "Borrowed") > 0 && borrowed.offset == o->offset &&
+	       object__variant(&owned, "Owned") > 0 && owned.offset == o->offset &&
+	       find_named(&borrowed, "data_ptr", "length", &its) &&
+	       find_named(&owned, "ptr", "len", text) &&
+	       its.pointer == text->pointer && its.length == text->length;
 }
 
 /* An Arc<str> or an Rc<str> points to its counts, and the text follows those. */
 static bool find_shared_str(struct user_data_object *o, struct text *text)
 {
+	const char *name = die__name(&o->type);
 	struct user_data_object bytes = *o;
-	s64 pointer, length;
 
-	if (!strstr(die__name(&o->type), "<str>") || !die__may_be_rust(&o->type))
-		return false;
-
-	pointer = offset_of(o, "data_ptr", NULL);
-	length = offset_of(o, "length", NULL);
-	if (*die__name(&o->type) != '*' || pointer < 0 || length < 0 ||
+	if (*name != '*' || !strstr(name, "<str>") || !die__may_be_rust(&o->type) ||
+	    !find_named(o, "data_ptr", "length", text) ||
 	    object__enter_nested(&bytes, USER_DATA_SEARCH_MEMBER, "data_ptr", NULL) ||
 	    object__deref(&bytes) || !die__is_byte(&bytes.type))
 		return false;
 
-	*text = (struct text) { .pointer = pointer, .skip = bytes.offset, .length = length };
+	text->skip = bytes.offset;
 	return true;
 }
 
@@ -459,9 +499,11 @@ int object__text(struct user_data_object *o, enum user_data_leaning leaning,
 		return place_std_string(o, place);
 	if (object__is_std(o, "Vec<u8,") || object__is_std(o, "Vec<u8>"))
 		return place_vec(o, place);
-	if (find_shared_str(o, &text))
+	if (find_shared_str(o, &text) || find_c_string(o, &text) || find_cow(o, &text) ||
+	    find_span(o, &text))
 		return place_text(o, &text, place);
 
+	text = (struct text) { };
 	own = is_own_string(o);
 	if ((!own && leaning == USER_DATA_LEAN_STRICT) || object__complete(o))
 		return 0;

@@ -290,10 +290,12 @@ static void list_variable(struct user_data_names *names, struct user_data_variab
 	user_data_names__add(names, has_namesake ? file : NULL, name);
 }
 
-static void choose(struct user_data_match *match, struct user_data_variables *list)
+static void choose(struct user_data_match *match, struct user_data_variables *list,
+		   const struct user_data_expr *expr)
 {
 	const struct user_data_variable *best = NULL;
 	enum user_data_rank least;
+	size_t len;
 
 	user_data_variables__for_each(list, v) {
 		if (v->rank && (!best || v->rank > best->rank))
@@ -320,6 +322,11 @@ static void choose(struct user_data_match *match, struct user_data_variables *li
 	match->best.name = NULL;
 	match->best.scoped = NULL;
 	scnprintf(match->name, sizeof(match->name), "%s", name_of(best));
+
+	len = scnprintf(match->written, sizeof(match->written), "%s", expr->symbol);
+	for (unsigned int i = 0; i < best->steps; i++)
+		len += scnprintf(match->written + len, sizeof(match->written) - len, ".%s",
+				 expr->steps[i].name);
 }
 
 static void suggest(struct user_data_names *near, struct search *search)
@@ -369,7 +376,7 @@ const struct user_data_match *user_data_module__match(struct user_data_module *m
 		match = user_data_file__add_memo(module->file, &kinds[deep], expr->text,
 						 sizeof(*match));
 	if (match) {
-		choose(match, &search.list);
+		choose(match, &search.list, expr);
 		if (match->rank)
 			user_data_files__keep(module->files, module->file);
 		else if (deep)

@@ -99,6 +99,7 @@ struct user_data_variable *user_data_variables__add(struct user_data_variables *
  * @nr: how many variables have as good a one
  * @best: one of those, without its @name and @scoped
  * @name: what that is called
+ * @written: and what the expression calls it
  * @choices: how to name each of them
  * @others: and each with a lesser claim
  * @near: if there is none, what the name may be a mistake for
@@ -107,7 +108,7 @@ struct user_data_match {
 	enum user_data_rank		rank;
 	unsigned int			nr;
 	struct user_data_variable	best;
-	char				name[256];
+	char				name[256], written[256];
 	struct user_data_names		choices, others, near;
 };
 

@@ -348,7 +348,8 @@ int object__unwrap(struct user_data_object *o)
 		return enter_variant(o, "Some") ?: 1;
 	if (object__is_std(o, "optional<"))
 		return enter_optional(o) ?: 1;
-	if (object__is_std(o, "unique_ptr<") || object__is_std(o, "shared_ptr<"))
+	if (object__is_std(o, "unique_ptr<") || object__is_std(o, "shared_ptr<") ||
+	    object__is_std(o, "_Sp_atomic<std::shared_ptr<"))
 		return enter_pointer(o) ?: 1;
 	if (strstarts(die__name(&o->type), "sync/atomic.Pointer["))
 		return enter_go_pointer(o) ?: 1;
