@@ -59,11 +59,15 @@ bad cxx-gcc \
 	'(shop::Order *)shop::owned' 'moves the pointer' \
 	shop::wide 'wide characters' shop::brief:u64 'this is a text' shop::sizes:string 'not text'
 for program in cxx-{gcc,units,clang}; do
-	bad $program shop::gift.id 'this member is static; write shop::Gift::id'
+	bad $program shop::gift.id 'this member is static; write shop::Gift::id' \
+		'shop::seen[1]' 'the bits of a bitset'
 done
 bad cxx-nodwarf shop::brief:string 'is a class of the C++ library'
 bad rust-nodwarf shop::ID:u64 'is kept by thread_local!'
-bad go main.rout 'Did you mean main.route?' main.config.prot 'Did you mean port?'
+bad go main.rout 'Did you mean main.route?' main.config.prot 'Did you mean port?' \
+	main.pending.id "embeds several fields 'id'; write, for instance, user.id" \
+	'main.ports[0]' 'only an array or a slice' \
+	main.current.none "'main.session' has no member 'none'"
 
 # The C library's own static variables are seen only with its debug symbols.
 "${perf_record[@]}" -o /dev/null --user-data main_arena.top "$progs/types-c" 2>"$tmp/err" &&

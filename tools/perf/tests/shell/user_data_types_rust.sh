@@ -41,4 +41,7 @@ values go \
 	no_secret &&
 	told "'store.v2.Open' is taken to mean example.com/my-shop/store.v2.Open"
 
+values go main.current.port 2 main.current.id 3 main.current.name 5 main.current.link.id 1 \
+	main.current.user.name 4 main.pending.port 6
+
 finish

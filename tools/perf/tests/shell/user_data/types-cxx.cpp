@@ -2,6 +2,7 @@
 // Names and types of C++, with one sample when all are set.
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -58,6 +59,7 @@ std::atomic<std::shared_ptr<Order>> published;
 #endif
 std::span<const char> part;
 std::wstring wide;
+std::bitset<128> seen(2);
 thread_local Owned *owned;
 thread_local auto stage = Stage::Cart;
 std::atomic<short> pending;

@@ -10,6 +10,8 @@
 #include "user-data/plan/die.h"
 #include "user-data/program/name.h"
 
+#define DW_AT_go_embedded_field	0x2903
+
 static bool follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result)
 {
 	Dwarf_Attribute attr;
@@ -181,6 +183,7 @@ bool die__member(Dwarf_Die *die, struct user_data_member *member)
 {
 	Dwarf_Word bytes = 0, width = 0, from_top, unit;
 	int tag = dwarf_tag(die);
+	Dwarf_Attribute attr;
 
 	*member = (struct user_data_member) {
 		.name		= die__name(die),
@@ -191,6 +194,9 @@ bool die__member(Dwarf_Die *die, struct user_data_member *member)
 	if ((tag != DW_TAG_member && !member->is_base) || member->is_static ||
 	    !die__type(die, &member->type))
 		return false;
+
+	if (dwarf_attr(die, DW_AT_go_embedded_field, &attr) && die__language(die) == DW_LANG_Go)
+		dwarf_formflag(&attr, &member->is_embedded);
 
 	die__number(die, DW_AT_bit_size, &width);
 	member->width = width;

@@ -18,13 +18,14 @@
  * @width: that of a bit field, or 0
  * @is_base: it is a base class
  * @unplaced: it has no fixed offset, as a virtual base has not
+ * @is_embedded: Go promotes its fields to the structure
  * @is_static: it is only declared here, and has nothing but a @name
  */
 struct user_data_member {
 	const char	*name;
 	Dwarf_Die	type;
 	u64		bits, width;
-	bool		is_base, unplaced, is_static;
+	bool		is_base, unplaced, is_embedded, is_static;
 };
 
 #define die__for_each_child(parent, child) \

@@ -18,6 +18,8 @@
 
 /* A refusal after which the member may still be found in what is around the object. */
 #define NO_MEMBER	(-ENOENT)
+/* Through a pointer, a structure of Go can embed itself. */
+#define MAX_EMBEDDING	6
 
 static int no_member(struct user_data_object *o, const char *name, struct user_data_names *near)
 {
@@ -50,6 +52,53 @@ static int enter_base(struct user_data_object *o, const char **name)
 	return nr ? USER_DATA_REFUSED : NO_MEMBER;
 }
 
+/* How many fields called @name are @depth embeddings down; @via gets the first step to one. */
+static unsigned int count_promoted(Dwarf_Die type, const char *name, int depth,
+				   struct user_data_member *via)
+{
+	struct user_data_member member, below;
+	unsigned int nr = 0, more;
+	Dwarf_Die child;
+
+	if (die__is_pointer(&type) && !die__type(&type, &type))
+		return 0;
+
+	die__for_each_child(&type, &child) {
+		if (!die__member(&child, &member) || (depth && !member.is_embedded))
+			continue;
+
+		more = depth ? count_promoted(member.type, name, depth - 1, &below) :
+			       !strcmp(member.name, name);
+		if (more)
+			*via = member;
+		nr += more;
+	}
+	return nr;
+}
+
+/* Move to the embedded structure that @name is promoted from: in Go, the shallowest counts. */
+static int enter_embedded(struct user_data_object *o, const char *name)
+{
+	for (int depth = 0; depth <= MAX_EMBEDDING; depth++) {
+		struct user_data_spot spot = { .parent = o->type };
+		unsigned int nr = count_promoted(o->type, name, depth, &spot.member);
+
+		if (!nr)
+			continue;
+		if (!depth)
+			break;
+		if (nr > 1)
+			return object__fail(o, "'%.200s' embeds several fields '%s'; %s %s.%s",
+					    die__name(&o->type), name, "write, for instance,",
+					    spot.member.name, name);
+
+		spot.in_parent = spot.member.bits / 8;
+		return object__enter(o, &spot) ?: (object__is_pointer(o) ? object__load(o) : 0) ?:
+		       enter_embedded(o, name);
+	}
+	return 0;
+}
+
 static int own_member(struct user_data_object *o, const char *name)
 {
 	struct user_data_names near = { };
@@ -57,7 +106,7 @@ static int own_member(struct user_data_object *o, const char *name)
 	char field[32];
 	unsigned int nr;
 	int err = object__complete(o) ?: (strchr(name, ':') ? enter_base(o, &name) : 0) ?:
-		  object__variant(o, name);
+		  enter_embedded(o, name) ?: object__variant(o, name);
 
 	if (err)
 		return min(err, 0);
@@ -198,6 +247,10 @@ static int follow_index(struct user_data_object *o, u64 index)
 	}
 	if (moved < 0)
 		return moved;
+
+	/* To DWARF, a map or a channel is a pointer as well. */
+	if (!o->stars && die__is_pointer(&o->type) && die__language(&o->type) == DW_LANG_Go)
+		return object__fail(o, "in Go, perf can index only an array or a slice");
 
 	if (object__is_pointer(o))
 		err = object__load(o);

@@ -416,6 +416,10 @@ int object__element(struct user_data_object *o, u64 index)
 	u64 offset;
 	int err;
 
+	/* It only holds an array, but one of words. */
+	if (object__is_std(o, "bitset<"))
+		return object__fail(o, "perf cannot index the bits of a bitset");
+
 	if (object__is_std(o, "vector<") && !strstarts(name, "vector<bool,")) {
 		err = std_vector_element(o, index);
 	} else if (vec || (pointer &&

@@ -14,12 +14,31 @@ import (
 
 type tenant string
 
+type peer struct{ id, port int }
+type link struct{ peer }
+type user struct {
+	*user
+	id, name int
+}
+type session struct {
+	link
+	*user
+	name int
+}
+type transfer struct {
+	peer
+	user
+}
+
 var (
 	route, empty string
 	owner        tenant
 	config       struct{ host, port int16 }
 	sizes        []uint16
 	body         []byte
+	current      session
+	pending      transfer
+	ports        map[int]int
 )
 
 func main() {
@@ -29,6 +48,9 @@ func main() {
 	config.port = -80
 	sizes = append(sizes, 1, 2, 3)[:2]
 	body = []byte(line)[:3]
+	current = session{link{peer{1, 2}}, &user{nil, 3, 4}, 5}
+	pending.port = 6
+	ports = map[int]int{0: 7}
 	store.Current = &store.Order{Item: line[1:4], Price: 2.5}
 	store.Latest.Store(store.Current)
 	store.Open.Store(-4)
