@@ -195,7 +195,7 @@ bool die__member(Dwarf_Die *die, struct user_data_member *member)
 	    !die__type(die, &member->type))
 		return false;
 
-	if (dwarf_attr(die, DW_AT_go_embedded_field, &attr) && die__language(die) == DW_LANG_Go)
+	if (dwarf_attr(die, DW_AT_go_embedded_field, &attr))
 		dwarf_formflag(&attr, &member->is_embedded);
 
 	die__number(die, DW_AT_bit_size, &width);

@@ -79,6 +79,9 @@ static unsigned int count_promoted(Dwarf_Die type, const char *name, int depth,
 /* Move to the embedded structure that @name is promoted from: in Go, the shallowest counts. */
 static int enter_embedded(struct user_data_object *o, const char *name)
 {
+	if (die__language(&o->type) != DW_LANG_Go)
+		return 0;
+
 	for (int depth = 0; depth <= MAX_EMBEDDING; depth++) {
 		struct user_data_spot spot = { .parent = o->type };
 		unsigned int nr = count_promoted(o->type, name, depth, &spot.member);
