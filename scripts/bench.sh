@@ -31,6 +31,11 @@ printf '\nFollowing the processes of a machine, in guest time:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_machine.py" "$out/perf-programs" "$out/gofmt")"
 
+printf '\nWhat each preset adds to a sample, in guest instructions and bytes:\n'
+IFS=: read -ra prefixes <<<"${NEWER:-}"
+guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${prefixes[@]}")"
+
 printf '\nSamples of real programs, by the CPU clock:\n'
 guest --name bench --timeout 1800 -- "$(printf '%q ' "$top/scripts/bench-programs.sh" "$out/gofmt")"
 

@@ -139,14 +139,15 @@ build_perf_test_programs() {
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
 }
 
-# What bench-programs.sh and bench_machine.py need.
+# What bench-programs.sh, bench_machine.py and bench_runtimes.py need.
 build_bench_programs() {
-	need_packages golang-go postgresql
+	need_packages default-jdk-headless golang-go php-cli postgresql ruby
 	build_perf
 	# Debian's own is stripped.
 	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
 	step "Building the programs to follow" perf-programs \
-		make -C "$tree/tools/perf/tests/shell/user_data" O="$out/perf-programs" "$out/perf-programs/actor-linked"
+		make -C "$tree/tools/perf/tests/shell/user_data" O="$out/perf-programs" \
+		"$out/perf-programs/"{actor-linked,preset-go,Preset.class}
 }
 
 build_all() {

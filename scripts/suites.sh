@@ -113,7 +113,7 @@ perf_suites() {
 
 host_suites=(
 	api-io.c dwarf-expr.c otel-context.c sample-parsing.c user-data-expr.c
-	user_data_{args_every_insn,export,forms,fuzz,layouts,preset_errors,read}.sh
+	user_data_{args_every_insn,decoders,export,forms,fuzz,layouts,preset_errors,read}.sh
 	user_data_{record,types}_errors.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)

@@ -95,7 +95,7 @@ static void take_copy(struct cursor *c, const struct tree *tree, unsigned int nr
 	check(item->status <= PERF_USER_DATA_FAULT && item->status != PERF_USER_DATA_DENIED);
 
 	if (node->action == PERF_USER_DATA_COPY_STRING)
-		check(!memchr(item->data, 0, item->size));
+		check(node->step || !memchr(item->data, 0, item->size));
 	else if (item->status == PERF_USER_DATA_OK && !node->count)
 		check(item->size == node->max);
 
@@ -117,7 +117,7 @@ static void take_repeat(struct cursor *c, const struct tree *tree, unsigned int 
 
 	item = take_item(c, nr);
 	check(!item->size && item->status <= PERF_USER_DATA_CUT);
-	if (rounds && item->status == PERF_USER_DATA_CUT)
+	if (rounds && item->status == PERF_USER_DATA_CUT && !tree->node[nr - 1].budget)
 		check(rounds == tree->node[nr - 1].max);
 }
 

@@ -24,6 +24,7 @@ struct tree {
 #define STRING(n)	.action = PERF_USER_DATA_COPY_STRING, .max = (n)
 #define LIST(n)		.action = PERF_USER_DATA_REPEAT_LIST, .max = (n)
 #define ARRAY(n)	.action = PERF_USER_DATA_REPEAT_ARRAY, .max = (n)
+#define VECTOR(n)	.action = PERF_USER_DATA_REPEAT_VECTOR, .max = (n)
 
 /* The field that asks for the set of the event @fd, or for a NEW_SET. */
 #define BOUND(fd)	FIELD(BOUND, 0, .offset = (fd))

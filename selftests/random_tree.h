@@ -10,8 +10,7 @@
 
 static inline bool is_repeat(const struct perf_user_data_node *node)
 {
-	return node->action == PERF_USER_DATA_REPEAT_LIST ||
-	       node->action == PERF_USER_DATA_REPEAT_ARRAY;
+	return node->action >= PERF_USER_DATA_REPEAT_LIST;
 }
 
 static inline bool is_count(const struct perf_user_data_node *node)
@@ -46,15 +45,21 @@ static inline bool node_is_valid(const struct tree *tree, unsigned int nr)
 	const struct perf_user_data_node *node = &tree->node[nr - 1];
 	unsigned int above, counted_in;
 
-	if (!start_is_valid(node) || node->parent >= nr || node->count >= nr || node->__reserved)
+	if (!start_is_valid(node) || node->parent >= nr || node->count >= nr)
 		return false;
 	if (node->load ? (node->load != 4 && node->load != 8) || (node->clear | node->shift) > 63 :
 			 node->clear || node->shift)
 		return false;
-	if (node->action > PERF_USER_DATA_REPEAT_ARRAY || !node->action != !node->max ||
-	    (node->step && !is_repeat(node)))
+	if (node->action > PERF_USER_DATA_REPEAT_VECTOR || !node->action != !node->max ||
+	    (node->budget && !is_repeat(node)))
+		return false;
+	if (node->step && !is_repeat(node) &&
+	    (node->action != PERF_USER_DATA_COPY_STRING || (node->step != 2 && node->step != 4) ||
+	     node->max % node->step))
 		return false;
 	if (node->action == PERF_USER_DATA_REPEAT_LIST && (!node->load || node->count))
+		return false;
+	if (node->action == PERF_USER_DATA_REPEAT_VECTOR && node->count)
 		return false;
 
 	above = repeat_above(tree, node->parent);
@@ -66,6 +71,24 @@ static inline bool node_is_valid(const struct tree *tree, unsigned int nr)
 	counted_in = repeat_above(tree, node->count);
 	return node->action && is_count(&tree->node[node->count - 1]) &&
 	       (!counted_in || counted_in == above);
+}
+
+static inline unsigned long item_bytes(const struct perf_user_data_node *node)
+{
+	return node->action ? 4 + (node->max + 3) / 4 * 4 : 0;
+}
+
+static inline unsigned long repeat_bytes(const struct tree *tree, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &tree->node[nr - 1];
+	unsigned long element = 0;
+
+	for (unsigned int child = nr + 1; child <= tree_last(tree, nr); child++)
+		element += item_bytes(&tree->node[child - 1]);
+
+	if (node->budget && node->budget + element < node->max * element)
+		return 4 + node->budget + element;
+	return 4 + node->max * element;
 }
 
 static inline int tree_errno(const struct tree *tree)
@@ -82,8 +105,8 @@ static inline int tree_errno(const struct tree *tree)
 		above = repeat_above(tree, node->parent);
 		runs = above ? tree->node[above - 1].max : 1;
 		steps += is_repeat(node) ? node->max + 1 : runs;
-		if (node->action)
-			size += runs * (4 + (is_repeat(node) ? 0 : (node->max + 3) / 4 * 4));
+		if (!above)
+			size += is_repeat(node) ? repeat_bytes(tree, nr) : item_bytes(node);
 	}
 
 	return steps > PERF_USER_DATA_MAX_STEPS || size > PERF_USER_DATA_MAX_ITEMS_SIZE ?
@@ -105,12 +128,14 @@ static inline void random_node(struct perf_user_data_node *node, unsigned int nr
 		node->shift = pick(4) ? 0 : pick(4);
 	}
 
-	node->action = pick(pick(2) ? 3 : 5);
+	node->action = pick(pick(2) ? 3 : 6);
 	if (is_repeat(node)) {
 		node->max = 1 + pick(pick(4) ? 6 : 64);
 		node->step = pick(128) - 64;
+		node->budget = pick(2) ? 0 : pick(64);
 	} else if (node->action) {
 		node->max = pick(2) ? 1 << pick(4) : 1 + pick(pick(16) ? 40 : 9000);
+		node->step = pick(2) ? 0 : 2 << pick(2);
 	}
 
 	if (pick(2))

@@ -303,6 +303,7 @@ static void model_node(struct tree_model *m, unsigned int nr)
 {
 	const struct perf_user_data_node *node = &m->tree->node[nr - 1];
 	size_t size, len = node->count ? MIN(m->integer[node->count], node->max) : node->max;
+	size_t width = node->step ?: 1;
 	int status;
 
 	model_locate(m, nr);
@@ -316,9 +317,15 @@ static void model_node(struct tree_model *m, unsigned int nr)
 	for (size = 0; !status && size < len; size++) {
 		if (!readable(m->addr[nr] + size))
 			status = PERF_USER_DATA_FAULT;
-		if (status || (node->action == PERF_USER_DATA_COPY_STRING &&
-			       !((char *)m->addr[nr])[size]))
+		if (status)
 			break;
+
+		/* Is this the last byte of a NUL? */
+		if (node->action == PERF_USER_DATA_COPY_STRING && !((size + 1) % width) &&
+		    !memcmp((char *)m->addr[nr] + size + 1 - width, "\0\0\0", width)) {
+			size -= width - 1;
+			break;
+		}
 	}
 
 	m->integer[nr] = 0;
@@ -328,11 +335,18 @@ static void model_node(struct tree_model *m, unsigned int nr)
 	model_item(m, nr, status, size);
 }
 
+static int model_status(const struct tree_model *m, unsigned int nr)
+{
+	return m->tree->node[nr - 1].action ? m->integer_status[nr] : m->status[nr];
+}
+
 static int model_repeat(struct tree_model *m, unsigned int nr)
 {
 	const struct perf_user_data_node *node = &m->tree->node[nr - 1];
+	bool vector = node->action == PERF_USER_DATA_REPEAT_VECTOR;
 	bool list = node->action == PERF_USER_DATA_REPEAT_LIST;
 	unsigned long count = node->count ? m->integer[node->count] : node->max;
+	size_t start = m->size;
 
 	model_locate(m, nr);
 	if (m->status[nr] || m->integer_status[node->count])
@@ -340,9 +354,18 @@ static int model_repeat(struct tree_model *m, unsigned int nr)
 
 	for (unsigned long round = 0; round < node->max && (list || round < count); round++) {
 		int status = PERF_USER_DATA_OK;
+		size_t element = m->size;
 
-		for (unsigned int child = nr + 1; child <= tree_last(m->tree, nr); child++)
+		if (node->budget && m->size - start >= node->budget)
+			return PERF_USER_DATA_CUT;
+
+		for (unsigned int child = nr + 1; child <= tree_last(m->tree, nr); child++) {
 			model_node(m, child);
+			if (vector && child == nr + 1 && model_status(m, child)) {
+				m->size = element;
+				return PERF_USER_DATA_OK;
+			}
+		}
 
 		m->addr[nr] = untag(m->addr[nr] + node->step);
 		if (list)
@@ -351,7 +374,7 @@ static int model_repeat(struct tree_model *m, unsigned int nr)
 			return status == PERF_USER_DATA_NULL ? PERF_USER_DATA_OK : status;
 	}
 
-	return list || count > node->max ? PERF_USER_DATA_CUT : PERF_USER_DATA_OK;
+	return list || vector || count > node->max ? PERF_USER_DATA_CUT : PERF_USER_DATA_OK;
 }
 
 static void model_tree(struct tree_model *m, bool laying)

@@ -114,7 +114,7 @@ TEST_F(tree, errors_of_a_description)
 	EXPECT_EQ(EINVAL, REFUSAL({ FROM(TLS), .load = 2 }));
 	EXPECT_EQ(EINVAL, REFUSAL({ FROM(TLS), ARRAY(2) }, { .parent = 1, ARRAY(2) }));
 	EXPECT_EQ(EOVERFLOW, REFUSAL({ FROM(TLS), BYTES(PERF_USER_DATA_MAX_ITEMS_SIZE - 3) }));
-	EXPECT_EQ(EOVERFLOW, REFUSAL({ FROM(TLS), ARRAY(512) }, { .parent = 1 }));
+	EXPECT_EQ(EOVERFLOW, REFUSAL({ FROM(TLS), ARRAY(2048) }, { .parent = 1 }));
 
 	for (int i = 0; i < many.nr; i++)
 		many.node[i].base = PERF_USER_DATA_BASE_TLS;
@@ -175,6 +175,18 @@ TEST_F(tree, nothing_after_the_end)
 	EXPECT_EQ(NULL, memmem(self->ring.record, self->s.header.size, "SECRET", 6));
 }
 
+TEST_F(tree, wide_strings)
+{
+	__u16 narrow[] = { 'a', 'b' << 8, 0, 'S' };
+	__u32 *wide = (__u32 *)((char *)map_pages(2) + getpagesize()) - 2;
+
+	wide[0] = 'c';
+	ASSERT_EQ(0, munmap(wide + 2, getpagesize()));
+	EXPECT_STREQ("1=a0000b 2=a00 3=c000000",
+		     READ({ AT(narrow), STRING(64), .step = 2 }, { AT(narrow), STRING(2), .step = 2 },
+			  { AT(wide), STRING(64), .step = 4 }));
+}
+
 struct frame {
 	char		name[8];
 	struct frame	*caller;
@@ -225,6 +237,18 @@ TEST_F(tree, array)
 	EXPECT_STREQ("1=00000000 2:ok", READ(LABELS(8)));
 	EXPECT_STREQ("2=c 2=bbX 1:ok", READ({ AT(labels[2].text), ARRAY(2), .step = -8 },
 					    { .parent = 1, STRING(7) }));
+}
+
+TEST_F(tree, vector)
+{
+	const char *words[] = { "one", "two", NULL, "SECRET" };
+
+#define WORDS(most)	{ AT(words), VECTOR(most), .step = 8 }, { .parent = 1, .load = 8, STRING(8) }
+
+	EXPECT_STREQ("2=one 2=two 1:ok", READ(WORDS(8)));
+	EXPECT_STREQ("2=one 1:cut", READ(WORDS(1)));
+	words[1] = (char *)8;
+	EXPECT_STREQ("2=one 1:ok", READ(WORDS(8)));
 }
 
 TEST_F(tree, secret_memory)

@@ -463,8 +463,21 @@ static void add_item(struct walk *w, unsigned int nr, int status, unsigned long 
 	w->end = item->data + size;
 }
 
-/* Run a node that does not repeat. */
-static void run_node(struct walk *w, unsigned int nr)
+/* Cut what has been copied to @text at its first NUL of @width bytes. Is there one? */
+static bool end_wide_string(const void *text, unsigned int width, struct progress *p)
+{
+	for (unsigned long at = 0; at + width <= p->copied; at += width) {
+		if (width == sizeof(u16) ? !*(u16 *)(text + at) : !*(u32 *)(text + at)) {
+			p->copied = at;
+			return true;
+		}
+	}
+
+	return false;
+}
+
+/* Run a node that does not repeat, and return its status. */
+static int run_node(struct walk *w, unsigned int nr)
 {
 	const struct perf_user_data_node *node = &w->desc->nodes[nr - 1];
 	struct perf_output_handle out;
@@ -474,20 +487,26 @@ static void run_node(struct walk *w, unsigned int nr)
 	status = locate(w, node, &w->addr[nr]);
 	w->status[nr] = status;
 	if (node->action == PERF_USER_DATA_PASS)
-		return;
+		return status;
 
 	status = status ?: read_count(w, node, &p.len);
 	if (!status) {
+		bool narrow = node->action == PERF_USER_DATA_COPY_STRING && !node->step;
+		void *text = w->end + sizeof(struct perf_user_data_item);
+
 		/* Like a ring's page that never ends. */
-		out.addr = w->end + sizeof(struct perf_user_data_item);
+		out.addr = text;
 		out.size = ULONG_MAX;
 
 		p.addr = w->addr[nr];
 		p.len = min_t(unsigned long, p.len, node->max);
-		status = output_bytes(&out, &w->r, node->action == PERF_USER_DATA_COPY_STRING, &p);
+		status = output_bytes(&out, &w->r, narrow, &p);
+		if (node->step && end_wide_string(text, node->step, &p))
+			status = PERF_USER_DATA_OK;
 	}
 
 	add_item(w, nr, status, p.copied);
+	return status;
 }
 
 /* Run the subtree of a list or an array for each element, and return how that ended. */
@@ -496,20 +515,28 @@ static int repeat_node(struct walk *w, unsigned int nr)
 	const struct perf_user_data_node *node = &w->desc->nodes[nr - 1];
 	unsigned long count, *addr = &w->addr[nr];
 	int status = locate(w, node, addr) ?: read_count(w, node, &count);
+	void *full = w->end + (node->budget ?: U16_MAX);
 
 	if (status)
 		return status;
 
-	if (node->action == PERF_USER_DATA_REPEAT_LIST)
+	if (node->action != PERF_USER_DATA_REPEAT_ARRAY)
 		count = ULONG_MAX;
 
 	w->status[nr] = PERF_USER_DATA_OK;
 	for (unsigned long done = 0; done < count; done++) {
-		if (done == node->max)
+		void *element = w->end;
+
+		if (done == node->max || w->end >= full)
 			return PERF_USER_DATA_CUT;
 
-		for (unsigned int child = nr + 1; child <= w->desc->last[nr]; child++)
-			run_node(w, child);
+		for (unsigned int child = nr + 1; child <= w->desc->last[nr]; child++) {
+			if (unlikely(run_node(w, child)) && child == nr + 1 &&
+			    node->action == PERF_USER_DATA_REPEAT_VECTOR) {
+				w->end = element;
+				return PERF_USER_DATA_OK;
+			}
+		}
 
 		*addr = task_addr(&w->r, *addr + node->step);
 		if (node->action == PERF_USER_DATA_REPEAT_LIST) {

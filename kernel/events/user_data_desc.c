@@ -32,16 +32,24 @@ static bool address_is_valid(const struct perf_user_data_node *node)
 
 static bool action_is_valid(const struct perf_user_data_node *node)
 {
+	if (node->budget && !perf_user_data_repeats(node))
+		return false;
+
 	switch (node->action) {
 	case PERF_USER_DATA_PASS:
 		return !node->max && !node->count && !node->step;
 	case PERF_USER_DATA_COPY_BYTES:
+		return node->max && !node->step;
 	case PERF_USER_DATA_COPY_STRING:
+		if (node->step == sizeof(u16) || node->step == sizeof(u32))
+			return node->max && IS_ALIGNED(node->max, node->step);
 		return node->max && !node->step;
 	case PERF_USER_DATA_REPEAT_LIST:
 		return node->max && !node->count && node->load;
 	case PERF_USER_DATA_REPEAT_ARRAY:
 		return node->max;
+	case PERF_USER_DATA_REPEAT_VECTOR:
+		return node->max && !node->count;
 	default:
 		return false;
 	}
@@ -51,6 +59,22 @@ static bool copies_integer(const struct perf_user_data_node *node)
 {
 	return node->action == PERF_USER_DATA_COPY_BYTES && !node->count &&
 	       node->max <= sizeof(u64) && is_power_of_2(node->max);
+}
+
+static u64 item_size(const struct perf_user_data_node *node)
+{
+	if (node->action == PERF_USER_DATA_PASS)
+		return 0;
+
+	return sizeof(struct perf_user_data_item) + ALIGN(node->max, sizeof(u32));
+}
+
+/* The most that the subtree of @repeat gives, if one run of it gives @element bytes. */
+static u64 subtree_size(const struct perf_user_data_node *repeat, u64 element)
+{
+	u64 all = repeat->max * element;
+
+	return repeat->budget ? min(all, repeat->budget + element) : all;
 }
 
 /**
@@ -63,26 +87,21 @@ int perf_user_data_check_desc(struct perf_user_data_desc *desc)
 {
 	/* By node number: the repeat that it is or is in, or 0. */
 	u8 repeat_of[PERF_USER_DATA_MAX_NODES + 1] = { };
-	u64 steps = 0, size = 0;
+	u64 steps = 0, size = 0, element = 0;
 
 	desc->window = true;
 
 	for (unsigned int nr = 1; nr <= desc->nr_nodes; nr++) {
 		const struct perf_user_data_node *node = &desc->nodes[nr - 1];
 		unsigned int repeat;
-		u64 runs = 1;
 
-		if (!address_is_valid(node) || !action_is_valid(node) || node->__reserved ||
+		if (!address_is_valid(node) || !action_is_valid(node) ||
 		    node->parent >= nr || node->count >= nr)
 			return -EINVAL;
 
 		repeat = repeat_of[node->parent];
-		if (repeat) {
-			if (repeat != repeat_of[nr - 1] || perf_user_data_repeats(node))
-				return -EINVAL;
-
-			runs = desc->nodes[repeat - 1].max;
-		}
+		if (repeat && (repeat != repeat_of[nr - 1] || perf_user_data_repeats(node)))
+			return -EINVAL;
 
 		if (node->count && (!copies_integer(&desc->nodes[node->count - 1]) ||
 				    (repeat_of[node->count] && repeat_of[node->count] != repeat)))
@@ -93,11 +112,17 @@ int perf_user_data_check_desc(struct perf_user_data_desc *desc)
 			/* It is located once more, to see whether it goes on. */
 			steps += node->max + 1;
 			size += sizeof(struct perf_user_data_item);
+			element = 0;
+		} else if (repeat) {
+			const struct perf_user_data_node *head = &desc->nodes[repeat - 1];
+
+			steps += head->max;
+			size -= subtree_size(head, element);
+			element += item_size(node);
+			size += subtree_size(head, element);
 		} else {
-			steps += runs;
-			if (node->action != PERF_USER_DATA_PASS)
-				size += runs * (sizeof(struct perf_user_data_item) +
-						ALIGN(node->max, sizeof(u32)));
+			steps++;
+			size += item_size(node);
 		}
 
 		repeat_of[nr] = repeat;

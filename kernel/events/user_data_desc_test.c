@@ -17,6 +17,7 @@
 #define STRING(n)	.action = PERF_USER_DATA_COPY_STRING, .max = (n)
 #define LIST(n)		.action = PERF_USER_DATA_REPEAT_LIST, .max = (n)
 #define ARRAY(n)	.action = PERF_USER_DATA_REPEAT_ARRAY, .max = (n)
+#define VECTOR(n)	.action = PERF_USER_DATA_REPEAT_VECTOR, .max = (n)
 
 #define MAX_TEST_NODES	4
 
@@ -41,14 +42,20 @@ static const struct desc_case desc_cases[] = {
 	{ "largest", { { AT(0), STRING(32764) } }, .size = 32768 },
 	{ "list", { { TLS, .load = 4, LIST(10) }, { .parent = 1, STRING(5) }, { TLS, BYTES(4) } },
 	  .size = 4 + 10 * 12 + 8 },
-	{ "most steps", { { TLS, ARRAY(511) }, { .parent = 1 }, { TLS } }, .size = 4 },
+	{ "most steps", { { TLS, ARRAY(2047) }, { .parent = 1 }, { TLS } }, .size = 4 },
 	{ "count from outside",
 	  { { TLS, BYTES(2) }, { TLS, ARRAY(2), .count = 1 },
 	    { .parent = 2, BYTES(4), .count = 1 } }, .size = 8 + 4 + 2 * 8 },
+	{ "budget", { { TLS, ARRAY(64), .budget = 100 }, { .parent = 1, BYTES(512) },
+		      { .parent = 1, BYTES(4) } }, .size = 4 + 100 + 516 + 8 },
+	{ "budget to spare", { { TLS, ARRAY(2), .budget = 100 }, { .parent = 1, BYTES(4) } },
+	  .size = 4 + 2 * 8 },
 
+	{ "too large by its budget",
+	  { { TLS, ARRAY(64), .budget = 32768 }, { .parent = 1, BYTES(512) } }, -EOVERFLOW },
 	{ "too large", { { AT(0), STRING(32765) } }, -EOVERFLOW },
 	{ "too large by repeats", { { TLS, ARRAY(64) }, { .parent = 1, BYTES(512) } }, -EOVERFLOW },
-	{ "too many steps", { { TLS, ARRAY(511) }, { .parent = 1 }, { TLS }, { TLS } },
+	{ "too many steps", { { TLS, ARRAY(2047) }, { .parent = 1 }, { TLS }, { TLS } },
 	  -EOVERFLOW },
 	{ "size wraps 32 bits", { { TLS, ARRAY(65535) }, { .parent = 1, BYTES(65535) } },
 	  -EOVERFLOW },
@@ -63,14 +70,17 @@ static const struct desc_case desc_cases[] = {
 	{ "shift without load", { { TLS, .shift = 1 } }, -EINVAL },
 	{ "clear of 64", { { TLS, .load = 8, .clear = 64 } }, -EINVAL },
 	{ "shift of 64", { { TLS, .load = 8, .shift = 64 } }, -EINVAL },
-	{ "unknown action", { { TLS, .action = 5, .max = 1 } }, -EINVAL },
+	{ "unknown action", { { TLS, .action = 6, .max = 1 } }, -EINVAL },
 	{ "pass with max", { { TLS, .max = 1 } }, -EINVAL },
 	{ "copy of nothing", { { TLS, BYTES(0) } }, -EINVAL },
 	{ "copy with step", { { TLS, BYTES(1), .step = 1 } }, -EINVAL },
-	{ "reserved", { { TLS, .__reserved = 1 } }, -EINVAL },
+	{ "characters of 3 bytes", { { TLS, STRING(6), .step = 3 } }, -EINVAL },
+	{ "half a character", { { TLS, STRING(6), .step = 4 } }, -EINVAL },
+	{ "copy with budget", { { TLS, BYTES(1), .budget = 1 } }, -EINVAL },
 	{ "list without load", { { TLS, LIST(1) } }, -EINVAL },
 	{ "list with count", { { TLS, BYTES(1) }, { TLS, .load = 8, LIST(1), .count = 1 } },
 	  -EINVAL },
+	{ "vector with count", { { TLS, BYTES(1) }, { TLS, VECTOR(1), .count = 1 } }, -EINVAL },
 	{ "its own count", { { TLS, BYTES(1), .count = 1 } }, -EINVAL },
 	{ "count of 3 bytes", { { TLS, BYTES(3) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
 	{ "count is a string", { { TLS, STRING(4) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
@@ -130,6 +140,8 @@ struct read_case {
 static const struct read_case read_cases[] = {
 	{ "padding hides what follows a NUL", { { AT(MEM), STRING(8) } },
 	  { 0x77770061, 0x77777777 }, { ITEM(1, OK, 1), 0x61 } },
+	{ "wide string", { { AT(MEM), STRING(12), .step = 2 } },
+	  { 0x62000061, 0x00000063, 0x77777777 }, { ITEM(1, OK, 6), 0x62000061, 0x63 } },
 	{ "counted", { { AT(MEM), BYTES(1) }, { AT(MEM + 4), BYTES(8), .count = 1 } },
 	  { 0x7702, 0x44332211 }, { ITEM(1, OK, 1), 2, ITEM(2, OK, 2), 0x2211 } },
 	{ "largest count", { { AT(MEM), BYTES(8) }, { AT(MEM + 8), BYTES(4), .count = 1 } },
@@ -141,6 +153,11 @@ static const struct read_case read_cases[] = {
 	  { { AT(MEM) }, { .parent = 1, .load = 4, LIST(2) },
 	    { .parent = 2, .offset = 4, BYTES(4) } },
 	  { MEM, 9 }, { ITEM(3, OK, 4), 9, ITEM(3, OK, 4), 9, ITEM(2, CUT, 0) } },
+	{ "budget is spent",
+	  { { AT(MEM), ARRAY(4), .step = 4, .budget = 9 }, { .parent = 1, BYTES(4) } },
+	  { 5, 6, 7 }, { ITEM(2, OK, 4), 5, ITEM(2, OK, 4), 6, ITEM(1, CUT, 0) } },
+	{ "vector", { { AT(MEM), VECTOR(4), .step = 4 }, { .parent = 1, .load = 4, BYTES(4) } },
+	  { MEM + 12, 0, MEM, 7 }, { ITEM(2, OK, 4), 7, ITEM(1, OK, 0) } },
 	{ "array runs off its page",
 	  { { AT(MEM), ARRAY(2), .step = -4 }, { .parent = 1, BYTES(4) } },
 	  { 5 }, { ITEM(2, OK, 4), 5, ITEM(2, FAULT, 0), ITEM(1, OK, 0) } },

@@ -32,11 +32,13 @@ SCHEMA = {
               ("int64", "num_unit", 4)],
     "Mapping": [("uint64", "id", 1), ("int64", "filename", 5), ("bool", "has_functions", 7)],
     "Location": [("uint64", "id", 1), ("uint64", "mapping_id", 2), ("Line*", "line", 4)],
-    "Line": [("uint64", "function_id", 1)],
-    "Function": [("uint64", "id", 1), ("int64", "name", 2), ("int64", "system_name", 3)],
+    "Line": [("uint64", "function_id", 1), ("int64", "line", 2)],
+    "Function": [("uint64", "id", 1), ("int64", "name", 2), ("int64", "system_name", 3),
+                 ("int64", "filename", 4)],
 }
 
 UNKNOWN = "[unknown]"
+INTERPRETED = "[interpreted]"
 INT64_MAX = 2**63 - 1
 
 Sample = Dict[str, Any]
@@ -46,6 +48,15 @@ Labels = Tuple[Tuple[str, Union[str, int]], ...]
 class Frame(NamedTuple):
     dso: str
     symbol: str
+    file: str = ""
+    line: int = 0
+
+
+def frame_of(entry: Dict[str, Any]) -> Frame:
+    """For the frame of an interpreter, the DSO is the source file."""
+    dso, symbol = entry.get("dso", UNKNOWN), entry.get("sym", {}).get("name", UNKNOWN)
+    file, _, line = entry.get("sym_srcline", "").rpartition(":")
+    return Frame(INTERPRETED, symbol, file, int(line)) if file == dso else Frame(dso, symbol)
 
 
 def new_profile() -> Any:
@@ -108,8 +119,7 @@ class Exporter:
         self.first_time = self.last_time = 0
 
     def stack(self, sample: Sample) -> Tuple[int, ...]:
-        frames = [Frame(entry.get("dso", UNKNOWN), entry.get("sym", {}).get("name", UNKNOWN))
-                  for entry in sample["callchain"]]
+        frames = [frame_of(entry) for entry in sample["callchain"]]
         if not frames:
             frames = [Frame(sample.get("dso", UNKNOWN), sample.get("symbol", UNKNOWN))]
         return tuple(self.frames.setdefault(frame, len(self.frames) + 1) for frame in frames)
@@ -166,11 +176,15 @@ class Exporter:
             self.profile.mapping.add(id=number, has_functions=True,
                                      filename=self.string(printable(dso)))
 
+        functions: Dict[Frame, int] = {}
         for frame, number in self.frames.items():
-            name = self.string(printable(frame.symbol))
-            self.profile.function.add(id=number, name=name, system_name=name)
+            function = functions.setdefault(frame._replace(line=0), number)
+            if function == number:
+                name = self.string(printable(frame.symbol))
+                self.profile.function.add(id=number, name=name, system_name=name,
+                                          filename=self.string(printable(frame.file)))
             location = self.profile.location.add(id=number, mapping_id=mappings[frame.dso])
-            location.line.add(function_id=number)
+            location.line.add(function_id=function, line=frame.line)
 
     def put_samples(self) -> None:
         for (stack, labels), sums in self.sums.items():

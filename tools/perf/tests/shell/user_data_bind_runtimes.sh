@@ -17,7 +17,7 @@ functions=$'10 function="Job.held"\n30 function="released"'
 
 # The values that each mark has, without those that it lacks
 present() {
-	marks | sed 's/[a-z_]*=\[other program\] *//g; s/ *$//; s/^$/nothing/' | tally
+	marks | sed 's/[a-z_]*=\[other program\] *//g; s/ file=[^ ]*//; s/ *$//; s/^$/nothing/' | tally
 }
 
 if ! /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
@@ -91,7 +91,7 @@ stop_perf
 runs=$((1 + ${#pythons[@]}))
 same "auto: Python" "$((10 * runs)) function=\"Job.held\"
 $((30 * runs)) function=\"released\"" "$(present | grep function=)"
-[ -z "$busy" ] || same "auto: Go" 1 "$(present | grep -c "^30 goroutine=$busy\$")"
+[ -z "$busy" ] || same "auto: Go" 1 "$(present | grep -c "^30 goroutine=$busy ")"
 same "auto: OpenTelemetry" $'3 http.route="/cart"\n3 peer="/cart"' \
 	"$(marks | grep -o '[a-z.]*="/cart"' | tally)"
 same "auto: no runtime" "1 nothing" "$(present | grep nothing)"

@@ -4,6 +4,8 @@
 
 # shellcheck source=lib/user_data_record.sh
 . "$(dirname "$0")/lib/user_data_record.sh"
+# shellcheck source=lib/user_data_preset.sh
+. "$(dirname "$0")/lib/user_data_preset.sh"
 needs_kernel
 
 ids() {
@@ -47,5 +49,27 @@ same "pipe" "$(head -n 6 <<<"$expected")" "$("${perf_record[@]}" -q "${faults[@]
 
 start_waiting a "$progs/preset-otel-dlopen" tls_v9 "$progs/libotel-desc.so"
 refused "'tls_v9' is not a known version" --user-data otel -p "$pid" touch "$tmp/ran"
+
+# Node.js 22 or later, with dd-trace installed globally under the same prefix.
+for node in $(newer node); do
+	modules=${node%/bin/node}/lib/node_modules
+	if [ ! -d "$modules/dd-trace" ]; then
+		skip "no dd-trace in $modules"
+		continue
+	fi
+
+	start_waiting a "$(dirname "$0")/user_data/preset-node.sh" "$node"
+	record_both --user-data otel -p "$pid" -- "${resume[@]}" a "$pid"
+	grep -v '^{' "$tmp/a.out" >"$tmp/out"
+
+	same "$node, spans" "$(grep ^span_id "$tmp/out")" \
+		"$(fields=event values | sed -n 's/^raw_syscalls.* \(span_id=[^ ]*\).*/\1/p')"
+	same "$node, attributes" 12 \
+		"$(fields=event values | grep -c '^raw_syscalls.*thread_name="Main Event Loop"')"
+	same "$node, nothing of other storages" 0 "$(grep -ac SECRET "$data")"
+
+	read -r _ heavy light < <(grep ^ids "$tmp/out")
+	splits "$node" "span_id=$heavy" "span_id=$light"
+done
 
 finish

@@ -34,7 +34,58 @@ short="select clock_timestamp() from generate_series(1, 10)"
 expected="10 sql=\"$short\""$'\n'"30 sql=\"$long\""
 
 statements() {
-	perf script -i "$1" -F udata | sed 's/^ *//' | tally
+	perf script -i "$1" -F udata | sed 's/^ *//; s/ query=.*//' | tally
+}
+
+# The queries of the samples that have any, with how many each has
+queries() {
+	values | sed -n 's/.* query="\(.*\)" query_id=\([^ ]*\) .*/\2 \1/p' | tally
+}
+
+# Next to the running server of check(). Two statements in many variants, and then
+# one that does its work in its commit.
+with_pgbench() {
+	local mode bench=("$bin/pgbench" -n -h "$dir" -U test) a b
+
+	"${psql[@]}" <<-'SQL'
+		create extension pg_stat_statements;
+		create table orders(id int, note text);
+		create function verify() returns trigger language plpgsql as $$ begin
+			perform count(*) from generate_series(1, 20000); return null; end $$;
+		create constraint trigger verify after insert on orders initially deferred
+			for each row execute function verify();
+	SQL
+
+	cat >"$tmp/two.sql" <<-'SQL'
+		\set n random(-100000, 100000)
+		SELECT count(*) FROM generate_series(1, 45000) i WHERE i + 200000 > :n;
+		SELECT sum(i + :n) FROM generate_series(1, 15000) i;
+	SQL
+	printf '%s\n' '\set n random(1, 100000)' "INSERT INTO orders VALUES (:n, 'new');" \
+		>"$tmp/insert.sql"
+
+	for mode in simple extended prepared; do
+		"${psql[@]}" -c 'select pg_stat_statements_reset()' >/dev/null
+		record_time --user-data postgres -p "$server" -- \
+			"${bench[@]}" -M $mode -T 3 -f "$tmp/two.sql" postgres
+		"${psql[@]}" -At -F ' ' -c "select total_exec_time, queryid, query
+			from pg_stat_statements where query ~ '^SELECT (count|sum)' and calls > 9
+			order by query" >"$tmp/truth"
+
+		queries | grep ' SELECT \(count\|sum\)' | grep -v '^[0-9]* \[null\]' |
+			sort -k 3 >"$tmp/queries"
+		same "$1, $mode: one row for each statement, with its id" \
+			"$(cut -d ' ' -f 2- "$tmp/truth" | sed 's/\$[0-9]*/$/g')" \
+			"$(cut -d ' ' -f 2- "$tmp/queries" | sed 's/\$[0-9]*/$/g')"
+		# shellcheck disable=SC2046
+		near "$1, $mode" $(cut -d ' ' -f 1 "$tmp/truth" "$tmp/queries")
+
+		record_time --user-data postgres -p "$server" -- \
+			"${bench[@]}" -M $mode -T 2 -f "$tmp/insert.sql" postgres
+		a=$(values | grep -c 'sql="INSERT.* query="INSERT INTO orders VALUES ($1, $2)"')
+		b=$(values | grep -c 'user="test" database="postgres"')
+		same "$1, $mode: the commit is part of the statement" 1 $((b > 200 && 4 * a > 3 * b))
+	done
 }
 
 # Next to the running server of check(), a copy of it in single-user mode.
@@ -75,7 +126,7 @@ check() {
 
 	"${perf_record[@]}" -q -o "$tmp/launched" "${options[@]}" --user-data-exe "$1" -- \
 		"${owner[@]}" "$1" -D "$dir" -k "$dir" -c listen_addresses= -c fsync=off \
-		-c autovacuum=off -c jit=off 2>"$tmp/log" &
+		-c shared_preload_libraries=pg_stat_statements -c autovacuum=off -c jit=off 2>"$tmp/log" &
 	recorder=$!
 	background+=("$recorder")
 	until grep -q '^ready' "$dir/postmaster.pid" 2>/dev/null; do
@@ -97,6 +148,7 @@ check() {
 	same "$1, with -a" "10 sql=\"$short\"" "$(statements "$data")"
 
 	two_installations "$1"
+	with_pgbench "$1"
 
 	kill -INT "$server"
 	wait $recorder

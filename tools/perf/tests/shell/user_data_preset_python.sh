@@ -8,8 +8,10 @@
 . "$(dirname "$0")/lib/user_data_preset.sh"
 needs_kernel
 
-script=(-I -S "$(dirname "$0")/user_data/preset-python.py" "$progs/preset-mark.so")
-expected=$'10 function="Job.held"\n30 function="released"'
+file=$(realpath "$(dirname "$0")/user_data/preset-python.py")
+script=(-I -S "$file" "$progs/preset-mark.so")
+expected="10 function=\"Job.held\" file=\"$file\"
+30 function=\"released\" file=\"$file\""
 
 mapfile -t pythons < <(newer python3)
 if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then

@@ -12,9 +12,9 @@ import tempfile
 import unittest
 from dataclasses import dataclass, field
 
-OK, NO_USER, DENIED, NULL, FAULT = range(5)
-UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL, FLOAT = range(8)
-PLAIN, COUNTED, SHORT, CHOICE = range(4)
+OK, NO_USER, DENIED, NULL, FAULT, CUT = range(6)
+UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL, FLOAT, STACK = range(9)
+PLAIN, COUNTED, SHORT, CHOICE, DECODED = range(5)
 
 IN_LAYOUT, ITEM, UNBOUND = 2, 3, 4
 
@@ -50,6 +50,9 @@ class Value:
     choices: tuple = (0, 0)
     # Each is a number, or None for all the rest, and its name.
     names: list = field(default_factory=list)
+    # From version 4 on: the decoder, the part, the limit, the slots and the params
+    reading: tuple = None
+    extra: bool = False
 
 
 @dataclass
@@ -75,6 +78,12 @@ def place(v):
                        len(v.keys)) + b"".join(string(key) for key in v.keys)
 
 
+def reading(v):
+    decoder, part, limit, slots, params = v.reading
+    return (b"".join(struct.pack("<I", num) + name.encode() + b"\0" for num, name in v.names) +
+            struct.pack("<BBH44s8Q", decoder, part, limit, bytes(slots), *[*params, *[0] * 8][:8]))
+
+
 def layout(number, values, version):
     data = struct.pack("<I", number) + string(f"/program{number}")
     for v in values:
@@ -84,6 +93,9 @@ def layout(number, values, version):
             continue
         data += b"".join(struct.pack("<QBBBBBQ", *(*guard, 0, 0, 0)[:7]) for guard in v.guards)
         data += struct.pack("<BBqqBI", *v.form, *v.choices, None in dict(v.names), len(v.names))
+        if v.reading:
+            data += reading(v)
+            continue
         data += b"".join(struct.pack("<q", num or 0) + string(name) for num, name in v.names)
     return data
 
@@ -184,6 +196,7 @@ class Recording:
             data += struct.pack("<I", len(ev.values))
             for v in ev.values:
                 data += string(v.name) + string("") + place(v)
+                data += bytes([v.extra] if self.version > 3 else [])
             data += struct.pack("<II", 1, position)
             if ev.layouts is not None:
                 data += b"".join(layout(*each, self.version) for each in ev.layouts.items())

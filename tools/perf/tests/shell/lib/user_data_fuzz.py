@@ -9,8 +9,9 @@ import os
 import random
 import re
 
-from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, NULL, OK, OTEL, SHORT, SIGNED, SLICE, Event,
-                            PerfTest, Recording, Value, main, otel)
+from user_data_decoders import decoded, php_recording, python_recording, ruby_recording, statements
+from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, NULL, OK, OTEL, SHORT, SIGNED, SLICE, STRING,
+                            Event, PerfTest, Recording, Value, main, otel)
 from user_data_layouts import bound, item
 
 COMMANDS = [
@@ -18,6 +19,8 @@ COMMANDS = [
     ["script", "-F", "udata", "--user-data-filter", "num!=1", "--user-data-filter", "route~/*"],
     ["report", "--stdio", "-s", "num,route,trace_id,tenant"],
     ["report", "-D"],
+    ["script", "-F", "ip,sym,dso,srcline,udata"],
+    ["report", "--stdio", "--children"],
     ["data", "convert", "--force", "--to-json", "out.json"],
     ["inject", "-o", "out"],
     ["inject", "--strip-user-data", "-o", "out"],
@@ -62,6 +65,26 @@ def typed_recording(order):
     return rec
 
 
+def any_decoder(rng, order):
+    """Items and slots that make no sense."""
+    how = (rng.randrange(9), rng.randrange(5), 0, [rng.randrange(12) for _ in range(44)],
+           [rng.choice([0, 1, 8, 64, rng.getrandbits(64)]) for _ in range(8)])
+    kinds = {"num": SIGNED, "route": STRING, "trace_id": OTEL, "tenant": SLICE}
+    rec = bound(list(kinds), {1: [decoded(kind, *how, name_field=1 if kind == SLICE else None)
+                                  for kind in kinds.values()]}, order=order, version=4)
+    for _ in range(50):
+        rec.sample(bound=(1, OK), items=[
+            (node, rng.choice([OK, OK, OK, NULL]), rng.randbytes(rng.choice([0, 1, 4, 8, 99])))
+            for node in [*range(1, 12), *range(rng.randrange(1, 12), 12)]])
+    return rec
+
+
+def any_statements(rng):
+    pieces = [*"'\"$()[],-;\\.e1 \1", "--", "/*", "*/", "$a$", " in (", " values ", " by ", "::"]
+    return statements(*("".join(rng.choices(pieces, k=rng.choice([3, 20, 900]))) or " "
+                        for _ in range(50)))
+
+
 def damage(rng, rec, data):
     if rng.random() < 0.1:
         return data[:rng.randrange(len(data))]
@@ -88,7 +111,8 @@ class Fuzz(PerfTest):
             command = COMMANDS[run % len(COMMANDS)]
             order = rng.choice("<>")
             rec = rng.choice([recording(order, rng.random() < 0.3), bound_recording(order),
-                              typed_recording(order)])
+                              typed_recording(order), python_recording(order), php_recording(),
+                              ruby_recording(), any_decoder(rng, order), any_statements(rng)])
             self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
             result = self.run_perf(*command, "-i", "perf.data")
             errors = result.stderr.decode(errors="replace")

@@ -116,10 +116,10 @@ class Values(PerfTest):
         self.assertEqual(self.udata(), ["field0=1234"])
 
     def test_newer_version_hides_values(self):
-        rec = ids(version=4)
+        rec = ids(version=5)
         rec.sample(u64(1))
         self.write(rec)
-        self.assertIn("version 4", self.refusal("script", "-F", "udata"))
+        self.assertIn("version 5", self.refusal("script", "-F", "udata"))
         self.assertEqual(self.rows("comm"), {"server": 1})
 
     def test_value_outside_its_field(self):

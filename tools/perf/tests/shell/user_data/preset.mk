@@ -13,6 +13,7 @@ $(O)/$(1): $(2) mark.h
 endef
 
 $(eval $(call preset_program,preset-future,preset-future.c,$(CC)))
+$(eval $(call preset_program,preset-variables,preset-variables.c,$(CC) -g))
 $(eval $(call preset_program,preset-mark.so,preset-mark.c,$(CC) -fPIC -shared))
 
 $(eval $(call preset_program,preset-errno-glibc,preset-errno.c,$(CC)))
@@ -40,18 +41,35 @@ $(foreach model,gd desc ie,$(eval $(call preset_otel,$(model))))
 $(eval $(call preset_program,preset-otel-dlopen,preset-otel.c,$(CC)))
 $(eval $(call preset_program,preset-otel-le,preset-otel.c preset-otel-lib.c,$(CC) -rdynamic -s))
 
-# $(1): output, $(2): the go command, $(3): CGO_ENABLED, $(4): options
+# $(1): output, $(2): the go command, $(3): CGO_ENABLED, $(4): options, $(5): more sources
 define preset_go
 PROGS += $(O)/$(1)
-$(O)/$(1): preset-go.go
+$(O)/$(1): preset-go.go $(5)
 	GOARCH=$(if $(filter aarch64,$(MACHINE)),arm64,amd64) GOCACHE=$(O)/.go CGO_ENABLED=$(3) \
-		CC='$(CC)' $(2) build $(4) -o $$@ $$<
+		CC='$(CC)' $(2) build $(4) -o $$@ $$^
+endef
+
+# $(1): what the names of the outputs end with, $(2): the go command
+define preset_go_all
+$(call preset_go,preset-go$(1),$(2),0)
+$(call preset_go,preset-go-stripped$(1),$(2),0,-ldflags='-s -w')
+$(call preset_go,preset-go-external$(1),$(2),1,-ldflags='-s -w -linkmode=external')
+$(call preset_go,preset-go-pie$(1),$(2),1,-buildmode=pie -ldflags='-s -w')
+$(call preset_go,libgo$(1).so,$(2),1,-buildmode=c-shared -ldflags='-s -w',preset-go-export.go)
+$(call preset_go,libgo$(1).a,$(2),1,-buildmode=c-archive,preset-go-export.go)
+$(call preset_program,preset-go-shared$(1),preset-go-host.c $(O)/libgo$(1).so,$(CC))
+$(call preset_program,preset-go-archive$(1),preset-go-host.c $(O)/libgo$(1).a,$(CC) -s)
 endef
 
 ifneq ($(shell command -v go),)
-$(eval $(call preset_go,preset-go,go,0))
-$(eval $(call preset_go,preset-go-external,go,1,-ldflags=-linkmode=external))
+$(eval $(call preset_go_all,,go))
 endif
 
 $(foreach go,$(wildcard $(addsuffix /bin/go,$(subst :, ,$(PERF_USER_DATA_NEWER)))),\
-	$(eval $(call preset_go,preset-go$(subst /,_,$(go)),$(go),0)))
+	$(eval $(call preset_go_all,$(subst /,_,$(go)),$(go))))
+
+ifneq ($(shell command -v javac),)
+PROGS += $(O)/Preset.class
+$(O)/Preset.class: Preset.java
+	javac --release 17 -d $(O) $<
+endif

@@ -125,6 +125,8 @@ static bool form_fits(const struct user_data_value *value)
 		return true;
 	if (value->form >= USER_DATA_FORM_MAX || value->source != USER_DATA_SOURCE_ITEM)
 		return false;
+	if (value->form == USER_DATA_FORM_DECODED)
+		return true;
 
 	return value->form == USER_DATA_FORM_CHOICE ? user_data_type__is_integer(value->type) :
 						      value->type == USER_DATA_TYPE_SLICE;
@@ -144,6 +146,9 @@ bool user_data_value__fits(const struct user_data_value *value,
 
 	if (value->source == USER_DATA_SOURCE_LAYOUT || value->source == USER_DATA_SOURCE_UNBOUND)
 		return perf_event_attr__has_bindings(attr);
+
+	if (value->type == USER_DATA_TYPE_STACK && value->form != USER_DATA_FORM_DECODED)
+		return false;
 
 	if (number && (!user_data__is_integer_size(value->size) ||
 		       value->bit_offset + (value->bit_size ?: 1) > value->size * 8))

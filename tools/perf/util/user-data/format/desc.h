@@ -22,6 +22,8 @@ union perf_event;
 #define USER_DATA_MAX_KEYS	256
 #define USER_DATA_BUILD_ID_SIZE	20
 #define USER_DATA_MAX_GUARDS	12
+#define USER_DATA_MAX_SLOTS	44
+#define USER_DATA_MAX_PARAMS	8
 
 /* These three enums are stored in perf.data: only ever append to them. */
 enum user_data_type {
@@ -31,9 +33,11 @@ enum user_data_type {
 	USER_DATA_TYPE_STRING,
 	USER_DATA_TYPE_SLICE,
 	USER_DATA_TYPE_BYTES,
-	/* The rest, but for FLOAT, are records, each with a struct user_data_codec. */
+	/* A record, which has a struct user_data_codec. */
 	USER_DATA_TYPE_OTEL,
 	USER_DATA_TYPE_FLOAT,
+	/* Frames, which are shown as the sample's call chain. */
+	USER_DATA_TYPE_STACK,
 	USER_DATA_TYPE_MAX,
 };
 
@@ -60,7 +64,27 @@ enum user_data_form {
 	USER_DATA_FORM_SHORT,
 	/* An integer that the optimizer keeps as a byte, 0 or 1, to pick one of two. */
 	USER_DATA_FORM_CHOICE,
+	/* Whatever a runtime's decoder makes of many items. */
+	USER_DATA_FORM_DECODED,
 	USER_DATA_FORM_MAX,
+};
+
+/**
+ * struct user_data_reading - what a decoder has to know of one program
+ * @decoder: an &enum user_data_decoder_id
+ * @part: which of its values is wanted
+ * @limit: if not 0, the most bytes of text that the value has
+ * @slots: the numbers of nodes, or 0
+ * @params: numbers of any other kind
+ *
+ * Each decoder says what its parts, slots and params are. They are stored in perf.data.
+ */
+struct user_data_reading {
+	u8	decoder;
+	u8	part;
+	u16	limit;
+	u8	slots[USER_DATA_MAX_SLOTS];
+	u64	params[USER_DATA_MAX_PARAMS];
 };
 
 /**
@@ -128,13 +152,16 @@ struct user_data_program {
  * @count_min: if not 0, the value is there only in samples where the unsigned
  *	integer that fills @count_field is at least this
  * @count_field: the field with the length of the list that the value is in
+ * @is_extra: a preset gives it next to its main value, so it is left out of
+ *	the samples of other programs
  * @program: in format 1, where it was resolved; %NULL if it holds in any program
  * @nr_guards: entries in @guards
  * @guards: for an item
  * @form: for an item, an &enum user_data_form
  * @form_node: as that says
  * @choices: as that says
- * @names: for an item that is an enumeration
+ * @reading: with %USER_DATA_FORM_DECODED
+ * @names: for an item that is an enumeration, or for its decoder
  * @nr_keys: entries in @keys, which only grows; see user_data_value__nr_keys()
  * @keys: names of the labels in a record, by key index
  */
@@ -152,12 +179,14 @@ struct user_data_value {
 	u8				name_field;
 	u8				count_min;
 	u8				count_field;
+	bool				is_extra;
 	struct user_data_program	*program;
 	u8				nr_guards;
 	struct user_data_guard		guards[USER_DATA_MAX_GUARDS];
 	u8				form;
 	u8				form_node;
 	u64				choices[2];
+	struct user_data_reading	reading;
 	struct user_data_enum		names;
 	u32				nr_keys;
 	char				**keys;
@@ -216,7 +245,7 @@ static inline bool user_data_type__is_number(enum user_data_type type)
 
 static inline bool user_data_type__is_record(enum user_data_type type)
 {
-	return type > USER_DATA_TYPE_BYTES && type != USER_DATA_TYPE_FLOAT;
+	return type == USER_DATA_TYPE_OTEL;
 }
 
 /* Does @value itself say where it is in a sample? */

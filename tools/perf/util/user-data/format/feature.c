@@ -23,8 +23,8 @@
 
 #define USER_DATA_MAGIC		"PERFUDAT"
 #define USER_DATA_MAGIC_SIZE	8
-/* A later version is written only if it is needed: 2 for layouts, and 3 for richer types. */
-#define USER_DATA_VERSION	3
+/* A later version is written only if needed: 2 for layouts, 3 for richer types, 4 for decoders. */
+#define USER_DATA_VERSION	4
 #define V2_MAX_GUARDS		6
 
 /* Errors are sticky in both directions, and checked once at the end. */
@@ -44,6 +44,11 @@ struct reader {
 	bool		bad;
 	u32		version;
 };
+
+static void need(struct writer *w, u32 version)
+{
+	w->needed = max(w->needed, version);
+}
 
 static void put_bytes(struct writer *w, const void *data, size_t len)
 {
@@ -136,7 +141,7 @@ static void put_place(struct writer *w, const struct user_data_desc *desc,
 	u32 nr_keys = user_data_value__nr_keys(value);
 
 	if (value->type == USER_DATA_TYPE_FLOAT)
-		w->needed = 3;
+		need(w, 3);
 
 	put_int(w, value->type, 1);
 	put_int(w, value->source, 1);
@@ -189,6 +194,11 @@ static void put_value(struct writer *w, const struct user_data_desc *desc,
 	put_string(w, value->name);
 	put_string(w, value->expr ?: "");
 	put_place(w, desc, value);
+
+	if (value->is_extra || value->type == USER_DATA_TYPE_STACK)
+		need(w, 4);
+	if (w->version >= 4)
+		put_int(w, value->is_extra, 1);
 }
 
 static bool get_value(struct reader *r, struct user_data_desc *desc)
@@ -197,8 +207,11 @@ static bool get_value(struct reader *r, struct user_data_desc *desc)
 	const char *expr = get_string(r);
 	struct user_data_value *value = user_data_desc__add_value(desc, name, *expr ? expr : NULL);
 
-	return value && *name && get_place(r, desc, value) &&
-	       value->source <= USER_DATA_SOURCE_LAYOUT;
+	if (!value || !*name || !get_place(r, desc, value))
+		return false;
+
+	value->is_extra = r->version >= 4 && get_int(r, 1);
+	return value->source <= USER_DATA_SOURCE_LAYOUT;
 }
 
 static void put_guards(struct writer *w, const struct user_data_value *value)
@@ -211,7 +224,7 @@ static void put_guards(struct writer *w, const struct user_data_value *value)
 		put_int(w, value->guards[i].state == USER_DATA_NULL, 1);
 
 		if (value->guards[i].is_range || i >= V2_MAX_GUARDS)
-			w->needed = 3;
+			need(w, 3);
 		if (w->version < 3)
 			continue;
 
@@ -242,12 +255,56 @@ static bool get_guards(struct reader *r, struct user_data_value *value)
 	return true;
 }
 
+static void put_reading(struct writer *w, const struct user_data_reading *reading)
+{
+	put_int(w, reading->decoder, 1);
+	put_int(w, reading->part, 1);
+	put_int(w, reading->limit, 2);
+	put_bytes(w, reading->slots, sizeof(reading->slots));
+	for (size_t i = 0; i < ARRAY_SIZE(reading->params); i++)
+		put_int(w, reading->params[i], 8);
+}
+
+static void get_reading(struct reader *r, struct user_data_reading *reading)
+{
+	reading->decoder = get_int(r, 1);
+	reading->part = get_int(r, 1);
+	reading->limit = get_int(r, 2);
+	for (size_t i = 0; i < ARRAY_SIZE(reading->slots); i++)
+		reading->slots[i] = get_int(r, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(reading->params); i++)
+		reading->params[i] = get_int(r, 8);
+}
+
+/* A decoder can have thousands of names, which have to fit in a pipe record. */
+static void put_name(struct writer *w, bool packed, u64 num, const char *name)
+{
+	put_int(w, num, packed ? 4 : 8);
+	if (packed)
+		put_bytes(w, name, strlen(name) + 1);
+	else
+		put_string(w, name);
+}
+
+static int get_name(struct reader *r, bool packed, struct user_data_enum *names)
+{
+	u64 num = get_int(r, packed ? 4 : 8);
+	const char *name;
+
+	if (packed)
+		name = (const char *)get_bytes(r, strnlen((const char *)r->pos, r->end - r->pos) + 1);
+	else
+		name = get_string(r);
+	return name ? user_data_enum__add(names, num, name) : -EINVAL;
+}
+
 static void put_form(struct writer *w, const struct user_data_value *value)
 {
 	u32 nr_names = w->without_enums ? 0 : value->names.nr;
+	bool decoded = value->form == USER_DATA_FORM_DECODED;
 
 	if (value->form || nr_names)
-		w->needed = 3;
+		need(w, decoded ? 4 : 3);
 	if (w->version < 3)
 		return;
 
@@ -257,10 +314,11 @@ static void put_form(struct writer *w, const struct user_data_value *value)
 	put_int(w, value->choices[1], 8);
 	put_int(w, value->names.has_rest, 1);
 	put_int(w, nr_names, 4);
-	for (u32 i = 0; i < nr_names; i++) {
-		put_int(w, value->names.all[i].num, 8);
-		put_string(w, value->names.all[i].name);
-	}
+	for (u32 i = 0; i < nr_names; i++)
+		put_name(w, decoded, value->names.all[i].num, value->names.all[i].name);
+
+	if (decoded)
+		put_reading(w, &value->reading);
 }
 
 static bool get_form(struct reader *r, struct user_data_value *value)
@@ -274,11 +332,12 @@ static bool get_form(struct reader *r, struct user_data_value *value)
 	value->choices[1] = get_int(r, 8);
 	value->names.has_rest = get_int(r, 1);
 	for (u32 nr = get_int(r, 4); nr && !r->bad; nr--) {
-		u64 num = get_int(r, 8);
-
-		if (user_data_enum__add(&value->names, num, get_string(r)))
+		if (get_name(r, value->form == USER_DATA_FORM_DECODED, &value->names))
 			return false;
 	}
+
+	if (value->form == USER_DATA_FORM_DECODED)
+		get_reading(r, &value->reading);
 	return true;
 }
 
@@ -597,7 +656,8 @@ static int send_layout(const struct perf_tool *tool, struct evlist *evlist,
 	int err = strbuf_add(&sb, &head, sizeof(head)) ?: encode(evlist, &w);
 
 	if (!err && sb.len >= PERF_SAMPLE_MAX_SIZE && w.version > 2) {
-		pr_warning("The names of an enum do not fit in a pipe record: it has numbers only.\n");
+		pr_warning("The names of an enum or of C methods do not fit in a pipe record: %s\n",
+			   "they are left out.");
 		w.without_enums = true;
 		sb.len = sizeof(head);
 		err = encode(evlist, &w);

@@ -20,6 +20,7 @@ const char *user_data_state__name(enum user_data_state state)
 		[USER_DATA_OTHER_PROGRAM]	= "[other program]",
 		[USER_DATA_UNBOUND]		= "[not bound]",
 		[USER_DATA_NOT_RECORDED]	= "[not recorded]",
+		[USER_DATA_CUT]			= "[cut]",
 	};
 
 	return names[state];

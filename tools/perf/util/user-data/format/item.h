@@ -24,6 +24,8 @@ enum user_data_state {
 	USER_DATA_UNBOUND,
 	/* The sample's event does not have the value. */
 	USER_DATA_NOT_RECORDED,
+	/* It is further along a list or a table than a sample reads. */
+	USER_DATA_CUT,
 	USER_DATA_STATE_MAX,
 };
 

@@ -273,6 +273,16 @@ bool perf_sample__user_data_item(const struct perf_sample *sample,
 	return node && next_item(&c, node, raw);
 }
 
+const u8 *perf_sample__user_data_items(const struct perf_sample *sample,
+				       const struct perf_event_attr *attr, bool swapped,
+				       size_t *size)
+{
+	struct item_cursor c = first_item(sample, attr, swapped);
+
+	*size = c.end - c.pos;
+	return c.end ? c.data + c.pos : NULL;
+}
+
 static void dump_status(unsigned int status)
 {
 	static const char * const statuses[] = {

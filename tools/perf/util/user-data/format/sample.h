@@ -40,6 +40,10 @@ bool perf_sample__user_data_bound(const struct perf_sample *sample,
 bool perf_sample__user_data_item(const struct perf_sample *sample,
 				 const struct perf_event_attr *attr, bool swapped,
 				 unsigned int node, struct user_data_raw *raw);
+/* All of its items, one after the other, or NULL. They are @swapped as the sample is. */
+const u8 *perf_sample__user_data_items(const struct perf_sample *sample,
+				       const struct perf_event_attr *attr, bool swapped,
+				       size_t *size);
 void perf_sample__dump_user_data(const struct perf_sample *sample,
 				 const struct perf_event_attr *attr, bool swapped);
 

@@ -263,6 +263,7 @@ static bool find_type(struct parser *p)
 		{ "string", USER_DATA_TYPE_STRING, 0 },
 		{ "slice", USER_DATA_TYPE_SLICE, 0 },
 		{ "bytes", USER_DATA_TYPE_BYTES, 0 },
+		{ "stack", USER_DATA_TYPE_STACK, 0 },
 	};
 	struct user_data_expr *expr = p->expr;
 
@@ -309,6 +310,8 @@ static int parse_type(struct parser *p)
 
 	if (!take(p, "["))
 		return 0;
+	if (expr->type == USER_DATA_TYPE_STACK)
+		return fail(p, p->at - 1, "a stack takes no [N]; perf report has --max-stack");
 	if (expr->size)
 		return fail(p, p->at - 1, "a number takes no [N]; use bytes[N]");
 	return parse_size(p);

@@ -78,6 +78,7 @@ static inline bool user_data_step__is_member(const struct user_data_step *step)
  * @type: TYPE
  * @codec: if that is a record, or else %NULL
  * @size: its bytes; 0 if [N] was left out
+ * @is_variable: for the caller to set, if a word is no preset whatever it says
  */
 struct user_data_expr {
 	char			*text;
@@ -101,6 +102,7 @@ struct user_data_expr {
 	enum user_data_type	type;
 	const struct user_data_codec *codec;
 	unsigned int		size;
+	bool			is_variable;
 };
 
 /* @machine, an ELF e_machine, decides which registers there are, and @codecs which records. */
@@ -119,6 +121,11 @@ static inline bool user_data_expr__is_word(const struct user_data_expr *expr)
 {
 	return expr->root == USER_DATA_ROOT_VARIABLE && !expr->nr_steps && !expr->nr_derefs &&
 	       !expr->library && !expr->file;
+}
+
+static inline bool user_data_expr__is_stack(const struct user_data_expr *expr)
+{
+	return expr->has_type && expr->type == USER_DATA_TYPE_STACK;
 }
 
 static inline bool user_data_expr__names_symbol(const struct user_data_expr *expr)

@@ -11,43 +11,99 @@
 #include "user-data/program/target.h"
 
 #define refuse user_data_target__refuse
+#define add_node user_data_plan__add_node
+#define add_path user_data_plan__add_path
 
 /* See "Permissions" in Documentation/userspace-api/perf_user_data.rst. */
 #define WINDOW	4096
+/* What a stack keeps, whatever else is asked for. */
+#define MIN_BUDGET	16384
+
+static bool repeats(const struct perf_user_data_node *node)
+{
+	return node->action >= PERF_USER_DATA_REPEAT_LIST;
+}
 
 static u64 item_size(const struct perf_user_data_node *node)
 {
 	return node->action ? sizeof(struct perf_user_data_item) + PERF_ALIGN(node->max, 4) : 0;
 }
 
-/* Returns its number. One that is there already is shared, and with it the way to it. */
-static int add_node(struct user_data_plan *plan, struct user_data_target *target,
-		    const struct perf_user_data_node *node)
+/* The most that a sample can cost, as the kernel will count it. */
+static void add_up(const struct user_data_plan *plan, u64 *steps, u64 *size)
 {
-	u64 total = item_size(node);
+	*steps = 0;
+	*size = 0;
 
+	for (unsigned int nr = 1; nr <= plan->nr_nodes; nr++) {
+		const struct perf_user_data_node *node = &plan->nodes[nr - 1];
+		unsigned int first = nr;
+		u64 element = 0;
+
+		if (!repeats(node)) {
+			*steps += 1;
+			*size += item_size(node);
+			continue;
+		}
+
+		while (nr < plan->nr_nodes && plan->nodes[nr].parent >= first)
+			element += item_size(&plan->nodes[nr++]);
+
+		*steps += (nr - first + 1) * node->max + 1;
+		*size += sizeof(struct perf_user_data_item) +
+			 min(node->max * element, node->budget ? node->budget + element : UINT64_MAX);
+	}
+}
+
+/* A stack has the room that the other values leave. Take @excess bytes from it. */
+static bool make_room(struct user_data_plan *plan, u64 excess)
+{
 	for (unsigned int i = 0; i < plan->nr_nodes; i++) {
+		if (plan->nodes[i].budget >= MIN_BUDGET + excess) {
+			plan->nodes[i].budget -= excess;
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * One that is there already is shared, and with it the way to it. That does not go for a
+ * list or an array, since a subtree cannot be added to later.
+ */
+int user_data_plan__add_node(struct user_data_plan *plan, struct user_data_target *target,
+			     const struct perf_user_data_node *node)
+{
+	u64 steps, size;
+
+	for (unsigned int i = 0; !repeats(node) && i < plan->nr_nodes; i++) {
 		if (!memcmp(node, &plan->nodes[i], sizeof(*node)))
 			return i + 1;
-		total += item_size(&plan->nodes[i]);
 	}
 
 	if (plan->nr_nodes == PERF_USER_DATA_MAX_NODES)
 		return refuse(target, "too many loads and values: a program can have at most %d",
 			      PERF_USER_DATA_MAX_NODES);
 
-	if (total > PERF_USER_DATA_MAX_ITEMS_SIZE)
+	plan->nodes[plan->nr_nodes++] = *node;
+	do {
+		add_up(plan, &steps, &size);
+	} while (size > PERF_USER_DATA_MAX_ITEMS_SIZE &&
+		 make_room(plan, size - PERF_USER_DATA_MAX_ITEMS_SIZE));
+
+	if (size > PERF_USER_DATA_MAX_ITEMS_SIZE)
 		return refuse(target, "too many bytes: this makes %" PRIu64
 			      ", and a sample holds at most %d; ask for fewer with :TYPE[N]",
-			      total, PERF_USER_DATA_MAX_ITEMS_SIZE);
-
-	plan->nodes[plan->nr_nodes] = *node;
-	return ++plan->nr_nodes;
+			      size, PERF_USER_DATA_MAX_ITEMS_SIZE);
+	if (steps > PERF_USER_DATA_MAX_STEPS)
+		return refuse(target, "too many frames and labels: this makes %" PRIu64
+			      " steps, and a sample takes at most %d",
+			      steps, PERF_USER_DATA_MAX_STEPS);
+	return plan->nr_nodes;
 }
 
-/* Add all of @path but its last step, and leave that in @node. */
-static int add_path(struct user_data_plan *plan, struct user_data_target *target,
-		    const struct user_data_path *path, struct perf_user_data_node *node)
+int user_data_plan__add_path(struct user_data_plan *plan, struct user_data_target *target,
+			     const struct user_data_path *path, struct perf_user_data_node *node)
 {
 	*node = (struct perf_user_data_node) {
 		.base	= path->base,
@@ -148,13 +204,11 @@ static int add_long_string(struct user_data_plan *plan, struct user_data_target 
 		.max	= word,
 	});
 
-	/* A subtree cannot be added to later, so the step keeps arrays for other sizes apart. */
 	parent = gate < 0 ? gate : add_node(plan, target, &(struct perf_user_data_node) {
 		.parent	= object,
 		.action	= PERF_USER_DATA_REPEAT_ARRAY,
 		.count	= gate,
 		.max	= 1,
-		.step	= place->size,
 	});
 	length = parent < 0 ? parent : add_node(plan, target, &(struct perf_user_data_node) {
 		.parent	= parent,
@@ -175,8 +229,9 @@ static int add_long_string(struct user_data_plan *plan, struct user_data_target 
 	});
 }
 
-int user_data_plan__add_copy(struct user_data_plan *plan, struct user_data_target *target,
-			     const struct user_data_place *place)
+/* Have @place copied, without its checks. Returns the number of the node. */
+static int add_place(struct user_data_plan *plan, struct user_data_target *target,
+		     const struct user_data_place *place)
 {
 	int count = 0;
 
@@ -215,10 +270,21 @@ static int add_guard(struct user_data_plan *plan, struct user_data_target *targe
 	return 0;
 }
 
+int user_data_plan__add_guards(struct user_data_plan *plan, struct user_data_target *target,
+			       const struct user_data_chain *chain, struct user_data_value *value)
+{
+	int err = 0;
+
+	for (; !err && value->nr_guards < chain->nr_checks; value->nr_guards++)
+		err = add_guard(plan, target, &chain->checks[value->nr_guards],
+				&value->guards[value->nr_guards]);
+	return err;
+}
+
 int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_target *target,
 			      struct user_data_place *place, struct user_data_value *value)
 {
-	int node = user_data_plan__add_copy(plan, target, place), err = 0;
+	int node = add_place(plan, target, place);
 
 	if (node < 0)
 		return node;
@@ -239,18 +305,15 @@ int user_data_plan__add_value(struct user_data_plan *plan, struct user_data_targ
 		value->form_node = node;
 	}
 
-	for (; !err && value->nr_guards < place->chain.nr_checks; value->nr_guards++)
-		err = add_guard(plan, target, &place->chain.checks[value->nr_guards],
-				&value->guards[value->nr_guards]);
-	return err;
+	return user_data_plan__add_guards(plan, target, &place->chain, value);
 }
 
-int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_target *target,
-			       struct user_data_place *place, const struct user_data_expr *expr)
+int user_data_place__vary(struct user_data_place *place, struct user_data_target *target,
+			  const struct user_data_expr *expr)
 {
 	bool integer = user_data_type__is_integer(place->type);
 
-	if (expr->has_type) {
+	if (expr->has_type && !user_data_expr__is_stack(expr)) {
 		if (integer ? !user_data_type__is_integer(expr->type) : expr->type != place->type)
 			return user_data_error__set(&target->error, USER_DATA_REFUSED,
 						    expr->type_pos, "'%s' cannot have this type",
@@ -260,8 +323,14 @@ int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_tar
 		if (expr->size && (!integer || expr->size < place->size))
 			place->size = expr->size;
 	}
+	return 0;
+}
 
-	return user_data_plan__add_value(plan, target, place, plan->value);
+int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_target *target,
+			       struct user_data_place *place, const struct user_data_expr *expr)
+{
+	return user_data_place__vary(place, target, expr) ?:
+	       user_data_plan__add_value(plan, target, place, plan->values[USER_DATA_ROLE_MAIN]);
 }
 
 int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *target,
@@ -269,7 +338,7 @@ int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *ta
 {
 	struct user_data_place place;
 	int err = user_data_place__locate(&place, target, expr) ?:
-		  user_data_plan__add_value(plan, target, &place, plan->value);
+		  user_data_plan__add_value(plan, target, &place, plan->values[USER_DATA_ROLE_MAIN]);
 
 	user_data_enum__exit(&place.names);
 	return err;

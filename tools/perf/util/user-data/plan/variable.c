@@ -210,9 +210,7 @@ static bool add_dotted_names(struct search *search, bool deep)
 
 static void add_names(struct search *search, bool deep)
 {
-	struct symsrc *file = &search->module->file->elf;
-	GElf_Shdr shdr;
-	bool go = elf_section_by_name(file->elf, &file->ehdr, &shdr, ".go.buildinfo", NULL);
+	bool go = user_data_module__is_go(search->module);
 
 	if (go && add_dotted_names(search, deep))
 		return;

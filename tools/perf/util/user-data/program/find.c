@@ -105,6 +105,13 @@ int user_data_target__address(struct user_data_target *target,
 	return err;
 }
 
+int user_data_target__find_address(struct user_data_target *target, const char *name, u64 *addr,
+				   struct user_data_symbol *symbol)
+{
+	return user_data_target__find(target, name, symbol) ?:
+	       user_data_target__address(target, symbol, addr);
+}
+
 /* A descriptor is either a size, or three words of which the last is an offset. */
 int user_data_target__thread_db(struct user_data_target *target, const char *name, u32 *value)
 {

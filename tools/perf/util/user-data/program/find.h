@@ -9,6 +9,9 @@ int user_data_target__find(struct user_data_target *target, const char *name,
 /* Where the process has a symbol that is not thread-local. */
 int user_data_target__address(struct user_data_target *target,
 			      const struct user_data_symbol *symbol, u64 *addr);
+/* Both of those. */
+int user_data_target__find_address(struct user_data_target *target, const char *name, u64 *addr,
+				   struct user_data_symbol *symbol);
 /* What glibc tells debuggers under @name: a size, or the offset of a member. */
 int user_data_target__thread_db(struct user_data_target *target, const char *name, u32 *value);
 

@@ -189,6 +189,52 @@ int user_data_module__find(struct user_data_module *module, const char *name,
 	return err == -ENOENT ? find(module, name, false, symbol) : err;
 }
 
+const char *user_data_module__text_after(struct user_data_module *module, const char *prefix)
+{
+	static const char kind;
+	char *text = user_data_file__memo(module->file, &kind, prefix);
+	const char *file, *found;
+	size_t size, len = 0;
+
+	if (text)
+		return *text ? text : NULL;
+
+	file = user_data_module__elf(module) ? elf_rawfile(module->file->elf.elf, &size) : NULL;
+	if (!file)
+		return NULL;
+
+	found = memmem(file, size, prefix, strlen(prefix));
+	if (found) {
+		found += strlen(prefix);
+		len = strnlen(found, min_t(size_t, (file + size - found), NAME_MAX));
+	}
+
+	text = user_data_file__add_memo(module->file, &kind, prefix, len + 1);
+	return text && len ? memcpy(text, found, len) : NULL;
+}
+
+Elf_Scn *user_data_module__section(struct user_data_module *module, const char *name,
+				   GElf_Shdr *shdr)
+{
+	struct symsrc *elf = user_data_module__elf(module);
+
+	return elf ? elf_section_by_name(elf->elf, &elf->ehdr, shdr, name, NULL) : NULL;
+}
+
+bool user_data_module__is_go(struct user_data_module *module)
+{
+	static const char kind;
+	bool *is_go = module->file ? user_data_file__memo(module->file, &kind, "") : NULL;
+	GElf_Shdr shdr;
+
+	if (!is_go && user_data_module__elf(module)) {
+		is_go = user_data_file__add_memo(module->file, &kind, "", sizeof(*is_go));
+		if (is_go)
+			*is_go = user_data_module__section(module, ".go.buildinfo", &shdr);
+	}
+	return is_go && *is_go;
+}
+
 u64 user_data_module__start_code(const struct user_data_module *module)
 {
 	u64 start = UINT64_MAX;

@@ -58,6 +58,13 @@ int user_data_module__find_exported(struct user_data_module *module, const char 
 int user_data_module__find(struct user_data_module *module, const char *name,
 			   struct user_data_symbol *symbol);
 
+/* What follows @prefix in a string constant of the file, such as a version; or NULL. */
+const char *user_data_module__text_after(struct user_data_module *module, const char *prefix);
+/* Its section @name, or NULL. */
+Elf_Scn *user_data_module__section(struct user_data_module *module, const char *name,
+				   GElf_Shdr *shdr);
+bool user_data_module__is_go(struct user_data_module *module);
+
 /* The address in the file that load_elf_binary() makes mm->start_code of. */
 u64 user_data_module__start_code(const struct user_data_module *module);
 

@@ -101,7 +101,7 @@ struct user_data_outcome user_data_binder__plan(struct user_data_binder *binder,
 
 	for (unsigned int i = 0; i < binder->wishes.nr; i++) {
 		struct user_data_wish *wish = &binder->wishes.all[i];
-		bool expected = plan->layout->values[wish->value].source != USER_DATA_SOURCE_LAYOUT;
+		bool expected = user_data_wish__is_expected(wish, plan);
 		/* Should its samples say "not bound", rather than that the program is another? */
 		bool unbound = true;
 		int err;
@@ -117,7 +117,8 @@ struct user_data_outcome user_data_binder__plan(struct user_data_binder *binder,
 			wish->vetoed &= !wish->confirmed;
 			outcome.granted |= BIT_ULL(i);
 			/* The keys of a record are each process's own. */
-			if (!target->pid && user_data_type__is_record(plan->value->type))
+			if (!target->pid &&
+			    user_data_type__is_record(plan->values[USER_DATA_ROLE_MAIN]->type))
 				outcome.open |= BIT_ULL(i);
 			continue;
 		}
@@ -144,8 +145,8 @@ struct user_data_outcome user_data_binder__plan(struct user_data_binder *binder,
 			user_data_troubles__add(&binder->troubles, exe->path, target->error.msg);
 		}
 
-		if (unbound && !wish->in_attr)
-			plan->value->source = USER_DATA_SOURCE_UNBOUND;
+		if (unbound)
+			user_data_wish__expect(wish, plan);
 	}
 
 	exe->had |= outcome.granted;
@@ -247,14 +248,8 @@ void user_data_binder__expect(struct user_data_binder *binder, struct user_data_
 	bool changed = false;
 
 	for (unsigned int i = 0; i < binder->wishes.nr; i++) {
-		const struct user_data_wish *wish = &binder->wishes.all[i];
-		struct user_data_value *value = &exe->plan.layout->values[wish->value];
-
-		if ((wishes & BIT_ULL(i)) && !wish->in_attr &&
-		    value->source == USER_DATA_SOURCE_LAYOUT) {
-			value->source = USER_DATA_SOURCE_UNBOUND;
-			changed = true;
-		}
+		if (wishes & BIT_ULL(i))
+			changed |= user_data_wish__expect(&binder->wishes.all[i], &exe->plan);
 	}
 
 	if (changed)

@@ -243,6 +243,36 @@ int user_data_binder__check(struct user_data_binder *binder, const struct user_d
 	return err;
 }
 
+static bool is_never_reserved(const char *name __maybe_unused)
+{
+	return false;
+}
+
+bool user_data_scope__has_variable(const struct user_data_scope *scope,
+				   const struct user_data_expr *expr)
+{
+	const struct user_data_expr *attr_exprs[USER_DATA_MAX_VALUES];
+	struct user_data_binder *binder = user_data_binder__new();
+	struct user_data_expr variable = *expr;
+	struct user_data_error error;
+	char workload[PATH_MAX] = "";
+	bool found = false;
+
+	variable.is_variable = true;
+	if (binder &&
+	    !user_data_wishes__init(&binder->wishes, &variable, 1, is_never_reserved, attr_exprs)) {
+		binder->wishes.all[0].noted = true;
+		if (!choose(binder, scope, workload, &error)) {
+			ask_processes(binder, scope);
+			try_programs(binder, scope, workload);
+		}
+		found = binder->wishes.all[0].found;
+	}
+
+	user_data_binder__delete(binder);
+	return found;
+}
+
 int user_data_binder__report(struct user_data_binder *binder, const struct user_data_scope *scope)
 {
 	bool any = false, automatic = binder->wishes.nr_presets;

@@ -8,6 +8,7 @@
 
 struct strlist;
 struct user_data_binder;
+struct user_data_expr;
 
 /**
  * struct user_data_scope - whom perf has been asked to profile
@@ -27,6 +28,9 @@ struct user_data_scope {
 	bool			delayed;
 };
 
+/* Can the word @expr be read as a variable in one of the programs? This says nothing. */
+bool user_data_scope__has_variable(const struct user_data_scope *scope,
+				   const struct user_data_expr *expr);
 /* Choose the programs, and refuse, with an explanation, a wish that cannot come true in them. */
 int user_data_binder__check(struct user_data_binder *binder, const struct user_data_scope *scope);
 /* After the recording: say what has not worked. Fails if a wish that had to come true has not. */

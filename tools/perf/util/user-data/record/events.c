@@ -78,7 +78,8 @@ int user_data_events__check(struct evlist *evlist, struct strlist *patterns)
 }
 
 void user_data_events__configure(struct evlist *evlist, struct strlist *patterns,
-				 const struct user_data_fields *fields, struct user_data_desc *desc)
+				 const struct user_data_fields *fields, struct user_data_desc *desc,
+				 bool stacks)
 {
 	struct evsel *evsel;
 
@@ -102,6 +103,12 @@ void user_data_events__configure(struct evlist *evlist, struct strlist *patterns
 		/* Only with this does the reader of a pipe wait a round for the layout. */
 		if (perf_event_attr__has_bindings(attr))
 			evsel__set_sample_bit(evsel, TIME);
+
+		/* A stack is shown where a call chain would be. With -g, that gets its real depth. */
+		if (stacks) {
+			evsel__set_sample_bit(evsel, CALLCHAIN);
+			attr->sample_max_stack = 1;
+		}
 
 		evsel__set_user_data(evsel, desc);
 	}

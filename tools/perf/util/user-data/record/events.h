@@ -2,6 +2,8 @@
 #ifndef __PERF_USER_DATA_RECORD_EVENTS_H
 #define __PERF_USER_DATA_RECORD_EVENTS_H
 
+#include <stdbool.h>
+
 struct evlist;
 struct strlist;
 struct user_data_desc;
@@ -11,6 +13,6 @@ struct user_data_fields;
 int user_data_events__check(struct evlist *evlist, struct strlist *patterns);
 void user_data_events__configure(struct evlist *evlist, struct strlist *patterns,
 				 const struct user_data_fields *fields,
-				 struct user_data_desc *desc);
+				 struct user_data_desc *desc, bool stacks);
 
 #endif /* __PERF_USER_DATA_RECORD_EVENTS_H */

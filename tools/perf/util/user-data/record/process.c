@@ -98,6 +98,9 @@ static void bind_process(struct user_data_process *process, struct user_data_bin
 
 	if (user_data_target__cannot_read(target, err) == USER_DATA_GONE)
 		process->pending = true;
+	else if (err == EINVAL || err == EOVERFLOW)
+		user_data_troubles__add(&binder->troubles, exe->path,
+					"the kernel's bindings are older than this perf needs");
 	else
 		user_data_troubles__add(&binder->troubles, exe->path,
 					err == ENOSPC ? "the kernel has no room for more bindings" :

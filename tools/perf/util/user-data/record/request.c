@@ -8,6 +8,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
+#include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/record.h"
@@ -31,6 +32,7 @@
  * @fields: what goes into the attr
  * @binder: the rest
  * @pid_list: what the target's list of processes has been replaced with
+ * @names_symbols: there is a variable or a preset
  * @told_note: the binder's note has been shown
  * @started: the events have been opened
  * @watch: while they run
@@ -41,7 +43,7 @@ struct user_data_job {
 	struct user_data_fields	fields;
 	struct user_data_binder	*binder;
 	char			*pid_list;
-	bool			told_note, started;
+	bool			names_symbols, told_note, started;
 	struct user_data_watch	*watch;
 	struct user_data_trace	*trace;
 };
@@ -106,12 +108,10 @@ static int refuse(const char *why)
 	return -EINVAL;
 }
 
-static bool names_symbols(const struct user_data_job *job)
+static bool names_symbols(const struct user_data_request *request)
 {
-	const struct user_data_wishes *wishes = &job->binder->wishes;
-
-	for (unsigned int i = 0; i < wishes->nr; i++) {
-		if (!wishes->all[i].in_attr)
+	for (unsigned int i = 0; i < request->nr_exprs; i++) {
+		if (user_data_expr__names_symbol(&request->exprs[i]))
 			return true;
 	}
 	return false;
@@ -134,10 +134,27 @@ static int find_scope(struct user_data_job *job, const struct user_data_request 
 
 	/* Inheritance covers only what is forked once the events are open. */
 	if (target->tid && (user_data_pids__add_list(&scope->family, target->tid) ||
-			    (target->pid && !opts->no_inherit && names_symbols(job) &&
+			    (target->pid && !opts->no_inherit && job->names_symbols &&
 			     user_data_pids__add_descendants(&scope->family))))
 		return refuse("cannot list the processes in /proc");
 	return 0;
+}
+
+/* A preset that yields is a variable if one of the chosen programs has that. */
+static int name_values(struct user_data_job *job, struct user_data_request *request,
+		       const struct user_data_expr **attr_exprs)
+{
+	for (unsigned int i = 0; i < request->nr_exprs; i++) {
+		struct user_data_expr *expr = &request->exprs[i];
+		const struct user_data_runtime *runtime = user_data_runtime__find(expr);
+
+		if (runtime && runtime->yields && !user_data_expr__is_stack(expr))
+			expr->is_variable = user_data_scope__has_variable(&job->scope, expr);
+	}
+
+	job->binder->wishes.call_graphs = callchain_param.enabled;
+	return user_data_wishes__init(&job->binder->wishes, request->exprs, request->nr_exprs,
+				      request->is_reserved, attr_exprs);
 }
 
 /* A pointer has the size that it has in the program, if there is one. */
@@ -182,7 +199,7 @@ static int make_fields(struct user_data_job *job, const struct user_data_expr **
 		pr_debug("user data: %s = %s\n", value->name, text);
 	}
 
-	if (job->fields.nr == PERF_USER_DATA_MAX_FIELDS && names_symbols(job))
+	if (job->fields.nr == PERF_USER_DATA_MAX_FIELDS && job->names_symbols)
 		return refuse("too many fields: variables and presets together take one of the 4");
 	return 0;
 }
@@ -298,11 +315,11 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 	if (!job || !job->binder)
 		return refuse("out of memory");
 
+	job->names_symbols = names_symbols(request);
 	if (user_data_events__check(evlist, request->events) ||
-	    user_data_wishes__init(&job->binder->wishes, request->exprs, request->nr_exprs,
-				   request->is_reserved, attr_exprs) ||
 	    find_scope(job, request, opts, argv) ||
-	    (names_symbols(job) && user_data_binder__check(job->binder, &job->scope)) ||
+	    name_values(job, request, attr_exprs) ||
+	    (job->names_symbols && user_data_binder__check(job->binder, &job->scope)) ||
 	    make_fields(job, attr_exprs) ||
 	    check_access(job, &opts->target) ||
 	    open_set(job, &opts->target) ||
@@ -311,7 +328,7 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 
 	tell_note(job);
 	user_data_events__configure(evlist, request->events, &job->fields,
-				    job->binder->wishes.desc);
+				    job->binder->wishes.desc, job->binder->wishes.has_stacks);
 	return 0;
 }
 

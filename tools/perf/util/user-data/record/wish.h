@@ -3,8 +3,8 @@
 #define __PERF_USER_DATA_RECORD_WISH_H
 
 #include "user-data/plan/expr.h"
+#include "user-data/plan/plan.h"
 
-struct user_data_plan;
 struct user_data_runtime;
 struct user_data_target;
 
@@ -12,8 +12,8 @@ struct user_data_target;
  * struct user_data_wish - an expression that has to be worked out in each program
  * @expr: the expression
  * @runtime: if it is a preset
- * @value: the index of its value in the description
- * @label: that of its label, if @runtime has one
+ * @values: by role, the indexes of its values in the description, or -1. Presets
+ *	share those that have the same name.
  * @optional: it comes from "auto"
  * @in_attr: it names no symbol, and only the keys of its record are wanted
  * @found: some program has it, if perhaps not yet
@@ -28,7 +28,7 @@ struct user_data_target;
 struct user_data_wish {
 	const struct user_data_expr	*expr;
 	const struct user_data_runtime	*runtime;
-	u8				value, label;
+	s8				values[USER_DATA_ROLE_MAX];
 	bool				optional, in_attr;
 	bool				found, granted, vetoed, hope;
 	bool				confirmed;
@@ -39,11 +39,13 @@ struct user_data_wish {
 
 /**
  * struct user_data_wishes - all that is asked for
- * @desc: has a value for each expression, in their order, and then the labels
+ * @desc: has a value for each expression, in their order, and then what presets add
  * @nr: entries in @all, which masks of wishes have a bit for each of
  * @all: in the same order
  * @presets: what "auto" stands for
  * @nr_presets: entries in that
+ * @call_graphs: from the caller: the samples have those, so "auto" is to have stacks
+ * @has_stacks: some preset has one
  */
 struct user_data_wishes {
 	struct user_data_desc	*desc;
@@ -51,6 +53,7 @@ struct user_data_wishes {
 	struct user_data_wish	all[USER_DATA_MAX_VALUES];
 	struct user_data_expr	*presets;
 	unsigned int		nr_presets;
+	bool			call_graphs, has_stacks;
 };
 
 /*
@@ -65,6 +68,11 @@ void user_data_wishes__exit(struct user_data_wishes *wishes);
 /* Add @wish to @plan. On failure, its values are absent and it has left no node. */
 int user_data_wish__plan(struct user_data_wish *wish, const struct user_data_desc *desc,
 			 struct user_data_plan *plan, struct user_data_target *target);
+/* Does @plan say that the program has @wish, if perhaps not where? */
+bool user_data_wish__is_expected(const struct user_data_wish *wish,
+				 const struct user_data_plan *plan);
+/* Have it say so. Returns whether that is news. */
+bool user_data_wish__expect(const struct user_data_wish *wish, struct user_data_plan *plan);
 void user_data_wish__note_failure(struct user_data_wish *wish, int failure,
 				  const struct user_data_error *error);
 

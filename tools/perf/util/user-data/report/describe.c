@@ -28,6 +28,7 @@ static void fprintf_value(FILE *fp, const struct user_data_value *value, const c
 		[USER_DATA_TYPE_SLICE]		= "slice",
 		[USER_DATA_TYPE_BYTES]		= "bytes",
 		[USER_DATA_TYPE_FLOAT]		= "f",
+		[USER_DATA_TYPE_STACK]		= "stack",
 	};
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 

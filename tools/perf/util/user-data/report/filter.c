@@ -285,7 +285,8 @@ bool user_data_filter__skips(struct perf_sample *sample)
 
 	for (struct term *term = terms; term != terms_end; term++) {
 		if (!term->found)
-			term->matches = term->state == perf_sample__absent_user_data(sample);
+			term->matches = term->state ==
+					perf_sample__absent_user_data(sample, term->name);
 	}
 
 	for (struct term *term = terms; term != terms_end; term++) {

@@ -93,7 +93,7 @@ static void udata_read(struct user_data_column *column, struct evsel *evsel __ma
 	if (search.found)
 		column->seen = true;
 	else
-		cell->state = perf_sample__absent_user_data(sample);
+		cell->state = perf_sample__absent_user_data(sample, column->name);
 }
 
 /* The bits of a double, as an integer that sorts as it does. */

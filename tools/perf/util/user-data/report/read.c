@@ -164,6 +164,38 @@ static enum user_data_state read_short(const struct user_data_value *value,
 										   USER_DATA_FAULT;
 }
 
+const struct user_data_decoder *user_data_value__decoder(const struct user_data_value *value,
+							 struct perf_sample *sample,
+							 struct user_data_items *items)
+{
+	const struct user_data_decoder *decoder = user_data_runtime__decoder(value->reading.decoder);
+	struct evsel *evsel = sample->user_data.evsel;
+
+	if (decoder && user_data_items__init(items, sample, &evsel->core.attr, evsel->needs_swap))
+		return NULL;
+	return decoder;
+}
+
+static enum user_data_state read_decoded(const struct user_data_value *value,
+					 struct perf_sample *sample, struct user_data_raw *raw,
+					 u64 *num)
+{
+	struct user_data_items items;
+	const struct user_data_decoder *decoder = user_data_value__decoder(value, sample, &items);
+	enum user_data_state state;
+
+	if (!decoder)
+		return USER_DATA_NOT_RECORDED;
+
+	user_data_raw__set(raw, "", 0);
+	state = decoder->read(value, &items, raw, num);
+	if (value->reading.limit)
+		raw->result.copied = min(raw->result.copied, value->reading.limit);
+
+	user_data_items__exit(&items);
+	return state;
+}
+
 /* Leaves the bits of a number in @num. */
 static enum user_data_state read_form(const struct user_data_value *value,
 				      struct perf_sample *sample, struct user_data_raw *raw,
@@ -179,6 +211,8 @@ static enum user_data_state read_form(const struct user_data_value *value,
 		return read_counted(value, sample, raw);
 	case USER_DATA_FORM_SHORT:
 		return read_short(value, sample, raw);
+	case USER_DATA_FORM_DECODED:
+		return read_decoded(value, sample, raw, num);
 	case USER_DATA_FORM_CHOICE:
 		state = read_integer(value, sample, value->index, raw, num);
 		*num = value->choices[*num & 1];

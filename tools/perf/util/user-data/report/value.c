@@ -97,8 +97,22 @@ static enum user_data_state value_state(struct perf_sample *sample,
 	return apply_layout(sample, &value) ?: user_data_value__read(value, sample, &raw, NULL);
 }
 
+/* Is it a value that the user or a preset has named, and that @sample has an item for? */
+static bool is_shown(struct perf_sample *sample, const struct user_data_value *value)
+{
+	enum user_data_state state;
+
+	if (value->has_name_field || value->type == USER_DATA_TYPE_STACK)
+		return false;
+	if (!value->is_extra)
+		return true;
+
+	state = apply_layout(sample, &value);
+	return state != USER_DATA_OTHER_PROGRAM && state != USER_DATA_NO_USER;
+}
+
 struct labeller {
-	struct evsel			*evsel;
+	struct perf_sample		*sample;
 	const struct user_data_value	*value;
 	user_data_item_cb		cb;
 	void				*arg;
@@ -113,8 +127,9 @@ static bool is_member(const struct user_data_codec *codec, const struct user_dat
 	return false;
 }
 
-static bool name_is_taken(struct evsel *evsel, const struct user_data_item *item)
+static bool name_is_taken(struct perf_sample *sample, const struct user_data_item *item)
 {
+	struct evsel *evsel = sample->user_data.evsel;
 	const struct user_data_value *value;
 	struct user_data_value spare;
 
@@ -122,7 +137,7 @@ static bool name_is_taken(struct evsel *evsel, const struct user_data_item *item
 		const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 
 		if (codec ? is_member(codec, item) :
-		    !value->has_name_field && user_data_item__is_named(item, value->name))
+		    user_data_item__is_named(item, value->name) && is_shown(sample, value))
 			return true;
 	}
 	return false;
@@ -138,7 +153,7 @@ static void emit_label(const struct user_data_item *label, void *arg)
 	if (!item.name_len)
 		return;
 
-	if (name_is_taken(l->evsel, &item)) {
+	if (name_is_taken(l->sample, &item)) {
 		item.name_len = scnprintf(name, sizeof(name), "%s.%.*s", l->value->name,
 					  (int)item.name_len, item.name);
 		item.name = name;
@@ -146,10 +161,24 @@ static void emit_label(const struct user_data_item *label, void *arg)
 	l->cb(&item, l->arg);
 }
 
+static void emit_decoded_labels(const struct user_data_value *value, struct labeller *labeller)
+{
+	const struct user_data_decoder *decoder;
+	struct user_data_items items;
+
+	decoder = user_data_value__decoder(value, labeller->sample, &items);
+	if (!decoder)
+		return;
+
+	if (decoder->walk_labels)
+		decoder->walk_labels(value, &items, emit_label, labeller);
+	user_data_items__exit(&items);
+}
+
 static void emit_value(struct perf_sample *sample, const struct user_data_value *value,
 		       user_data_item_cb cb, void *arg)
 {
-	struct labeller labeller = { sample->user_data.evsel, value, cb, arg };
+	struct labeller labeller = { sample, value, cb, arg };
 	struct user_data_item item = { .name = value->name, .name_len = strlen(value->name) };
 	enum user_data_state missing = apply_layout(sample, &value);
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
@@ -160,7 +189,7 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	if (codec) {
 		codec->walk_members(&raw, item.state, cb, arg);
 		if (!item.state)
-			codec->walk_labels(value, &raw, labeller.evsel->needs_swap,
+			codec->walk_labels(value, &raw, sample->user_data.evsel->needs_swap,
 					   emit_label, &labeller);
 		return;
 	}
@@ -171,8 +200,15 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	}
 
 	if (missing || item.state == USER_DATA_OTHER_PROGRAM ||
-	    user_data_value__check(value, sample, &key) ||
-	    user_data_value__read_field(value, sample, value->name_field, &key))
+	    user_data_value__check(value, sample, &key))
+		return;
+
+	if (value->form == USER_DATA_FORM_DECODED) {
+		emit_decoded_labels(value, &labeller);
+		return;
+	}
+
+	if (user_data_value__read_field(value, sample, value->name_field, &key))
 		return;
 
 	/* An empty Go string has no pointer. */
@@ -198,12 +234,29 @@ void perf_sample__walk_user_data(struct perf_sample *sample, user_data_item_cb c
 	if (!sample->user_data.evsel)
 		return;
 
-	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++)
-		emit_value(sample, value, cb, arg);
+	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
+		if (value->has_name_field || is_shown(sample, value))
+			emit_value(sample, value, cb, arg);
+	}
 }
 
-/* Why a name is not among those of perf_sample__walk_user_data(). */
-enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
+const struct user_data_value *perf_sample__user_data_stack(struct perf_sample *sample)
+{
+	const struct evsel *evsel = sample->user_data.evsel;
+	struct user_data_raw raw;
+
+	for (u32 i = 0; evsel && evsel->user_data && i < evsel->user_data->nr_values; i++) {
+		const struct user_data_value *value = &evsel->user_data->values[i];
+
+		if (value->type == USER_DATA_TYPE_STACK && !apply_layout(sample, &value) &&
+		    !user_data_value__check(value, sample, &raw))
+			return value;
+	}
+	return NULL;
+}
+
+/* Why @name is not among those of perf_sample__walk_user_data(). */
+enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample, const char *name)
 {
 	const struct user_data_value *value;
 	struct user_data_value spare;
@@ -214,7 +267,7 @@ enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample)
 
 	/* Of several runtimes with labels, go by the one that the process has. */
 	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
-		if (!names_itself(value))
+		if (!names_itself(value) && (!value->is_extra || strcmp(value->name, name)))
 			continue;
 
 		state = value_state(sample, value) ?: USER_DATA_NULL;
@@ -272,7 +325,8 @@ static bool value_has_name(const struct user_data_value *value, const char *name
 
 	if (!codec) {
 		*type = value->type;
-		return !value->has_name_field && !strcmp(value->name, name);
+		return !value->has_name_field && value->type != USER_DATA_TYPE_STACK &&
+		       !strcmp(value->name, name);
 	}
 
 	*type = USER_DATA_TYPE_STRING;
@@ -375,6 +429,9 @@ static int scnprintf_names(char *buf, size_t size, const char *prefix,
 	const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 	int n = 0;
 
+	if (value->type == USER_DATA_TYPE_STACK)
+		return 0;
+
 	if (!codec)
 		return scnprintf_name(buf, size, prefix,
 				      value->has_name_field ? "(a label's key)" : value->name);
@@ -427,6 +484,25 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 	}
 }
 
+/* Would the counts of value @i say nothing? */
+static bool goes_without_saying(const struct user_data_counts *counts, unsigned int i,
+				const struct user_data_value *value)
+{
+	const u64 *samples = counts->samples[i];
+
+	if (value->source != USER_DATA_SOURCE_LAYOUT || (!value->has_name_field && !value->is_extra))
+		return false;
+
+	for (unsigned int earlier = 0; value->is_extra && earlier < i; earlier++) {
+		if (!memcmp(counts->samples[earlier], samples, sizeof(counts->samples[i])))
+			return true;
+	}
+
+	/* Room for it is kept whether or not any program has it. */
+	return !samples[USER_DATA_OK] && !samples[USER_DATA_NULL] && !samples[USER_DATA_FAULT] &&
+	       !samples[USER_DATA_CUT];
+}
+
 /* For instance "id: 98 ok, 2 [null]; sql: 100 ok" after @prefix, or nothing at all. */
 int evsel__scnprintf_user_data_counts(struct evsel *evsel, const char *prefix,
 				      char *buf, size_t size)
@@ -441,9 +517,7 @@ int evsel__scnprintf_user_data_counts(struct evsel *evsel, const char *prefix,
 	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		const u64 *samples = evsel->user_data_counts->samples[i];
 
-		/* Room for a label is kept whether or not any program has one. */
-		if (value->source == USER_DATA_SOURCE_LAYOUT && value->has_name_field &&
-		    !samples[USER_DATA_OK] && !samples[USER_DATA_NULL] && !samples[USER_DATA_FAULT])
+		if (goes_without_saying(evsel->user_data_counts, i, value))
 			continue;
 
 		n += scnprintf_name(buf + n, size - n, n ? "; " : prefix, value->name);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of runtimes. No other file outside this folder names one. */
 #include <string.h>
+#include <linux/kernel.h>
 
 #include "user-data/plan/expr.h"
 #include "user-data/runtimes/runtime.h"
@@ -8,12 +9,15 @@
 const struct user_data_runtime * const user_data_runtimes[] = {
 #ifdef HAVE_LIBELF_SUPPORT
 	&user_data_runtime__errno,
+#endif
+	/* These are needed to read recordings, which takes no libelf. */
 	&user_data_runtime__go,
 	&user_data_runtime__postgres,
 	&user_data_runtime__python,
-#endif
-	/* One with a codec is needed to read recordings, which takes no libelf. */
 	&user_data_runtime__otel,
+	&user_data_runtime__php,
+	&user_data_runtime__ruby,
+	&user_data_runtime__java,
 	NULL,
 };
 
@@ -21,12 +25,35 @@ const struct user_data_runtime *user_data_runtime__find(const struct user_data_e
 {
 	const struct user_data_runtime * const *runtime = user_data_runtimes;
 
-	if (!user_data_expr__is_word(expr))
+	if (!user_data_expr__is_word(expr) || expr->is_variable)
 		return NULL;
 
 	while (*runtime && (!(*runtime)->add || strcmp((*runtime)->name, expr->symbol)))
 		runtime++;
 	return *runtime;
+}
+
+void user_data_runtimes__scnprintf_stacks(char *buf, size_t size)
+{
+	const struct user_data_runtime * const *runtime;
+	int n = 0;
+
+	*buf = '\0';
+	for (runtime = user_data_runtimes; *runtime; runtime++) {
+		if ((*runtime)->has_stack)
+			n += scnprintf(buf + n, size - n, "%s, ", (*runtime)->name);
+	}
+}
+
+const struct user_data_decoder *user_data_runtime__decoder(enum user_data_decoder_id id)
+{
+	const struct user_data_runtime * const *runtime;
+
+	for (runtime = user_data_runtimes; *runtime; runtime++) {
+		if ((*runtime)->decoder && (*runtime)->decoder->id == id)
+			return (*runtime)->decoder;
+	}
+	return NULL;
 }
 
 const struct user_data_codec *user_data_runtime__codec(unsigned int i)

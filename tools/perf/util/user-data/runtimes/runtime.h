@@ -5,21 +5,32 @@
 #include <stdbool.h>
 
 #include "user-data/format/codec.h"
+#include "user-data/format/decoder.h"
+#include "user-data/plan/plan.h"
 
-struct user_data_expr;
-struct user_data_plan;
-struct user_data_target;
+/* For the members that only recording needs, which takes libelf. */
+#ifdef HAVE_LIBELF_SUPPORT
+#define IF_RECORDING(function)	(function)
+#else
+#define IF_RECORDING(function)	NULL
+#endif
 
 /**
  * struct user_data_runtime - all that perf knows of a runtime or a program
  * @name: its preset, the word that stands for its context after --user-data
  * @value: what its value is called
- * @label: optional; what stands for a second value, which each sample names itself
+ * @extras: optional; the names of further values
+ * @label: optional; what stands for those that each sample names itself
+ * @has_stack: it takes the type ":stack"
+ * @has_line: which then adds the value "line"
+ * @yields: its name was free for variables in an earlier release, so a program's
+ *	own variable goes first
  * @everywhere: it applies to nearly every process, so "auto" leaves it out
  * @add: adds its values to a plan; without this, there is no preset. It is called
  *	with each executable's file, and then with each process if that is not enough.
  *	%USER_DATA_ABSENT says that the program is not of this runtime;
  *	%USER_DATA_REFUSED, that it is, but cannot be read.
+ * @decoder: optional; makes values of what it has put in a sample
  * @codec: optional; a type of its own
  * @add_keys: optional; gives a value of that type the names that only the running
  *	program knows
@@ -27,11 +38,14 @@ struct user_data_target;
 struct user_data_runtime {
 	const char			*name;
 	const char			*value;
+	const char			*extras[USER_DATA_MAX_EXTRAS];
 	const char			*label;
-	bool				everywhere;
+	bool				has_stack, has_line;
+	bool				yields, everywhere;
 	int				(*add)(struct user_data_plan *plan,
 					       struct user_data_target *target,
 					       const struct user_data_expr *expr);
+	const struct user_data_decoder	*decoder;
 	const struct user_data_codec	*codec;
 	int				(*add_keys)(struct user_data_value *value,
 						    struct user_data_target *target);
@@ -39,15 +53,24 @@ struct user_data_runtime {
 
 extern const struct user_data_runtime user_data_runtime__errno;
 extern const struct user_data_runtime user_data_runtime__go;
+extern const struct user_data_runtime user_data_runtime__java;
 extern const struct user_data_runtime user_data_runtime__otel;
+extern const struct user_data_runtime user_data_runtime__php;
 extern const struct user_data_runtime user_data_runtime__postgres;
 extern const struct user_data_runtime user_data_runtime__python;
+extern const struct user_data_runtime user_data_runtime__ruby;
 
 /* Ends with NULL. */
 extern const struct user_data_runtime * const user_data_runtimes[];
 
 /* The runtime whose preset is all of @expr, or NULL. */
 const struct user_data_runtime *user_data_runtime__find(const struct user_data_expr *expr);
+
+/* The presets that have a stack, each followed by a comma. */
+void user_data_runtimes__scnprintf_stacks(char *buf, size_t size);
+
+/* NULL for an @id that is not known. */
+const struct user_data_decoder *user_data_runtime__decoder(enum user_data_decoder_id id);
 
 /* A user_data_codec_list of the codecs of all runtimes. */
 const struct user_data_codec *user_data_runtime__codec(unsigned int i);

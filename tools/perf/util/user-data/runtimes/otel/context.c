@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A reader of the OpenTelemetry process context (OTEP 4719), for the two
+ * A reader of the OpenTelemetry process context (OTEP 4719), for the
  * attributes that describe thread contexts (OTEP 4947).
  */
 #include <errno.h>
@@ -33,6 +33,7 @@ struct header {
 #define PAIR_KEY		1
 #define PAIR_VALUE		2
 #define VALUE_STRING		1
+#define VALUE_INTEGER		3
 #define VALUE_ARRAY		5
 #define ARRAY_VALUES		1
 
@@ -134,6 +135,26 @@ static void decode_schema(struct otel_context *context, struct span name)
 	context->schema[i] = '\0';
 }
 
+static void decode_number(struct otel_context *context, struct span key, struct span value)
+{
+	static const char * const keys[OTEL_NR_NUMBERS] = {
+		[OTEL_TAGGED_SIZE]	= "threadlocal.tagged_size",
+		[OTEL_MAP_TABLE]	= "threadlocal.js_map_table_offset",
+		[OTEL_TABLE_HEADER]	= "threadlocal.ordered_hash_map_header_size",
+		[OTEL_OBJECT_RECORD]	= "threadlocal.js_object_record_offset",
+		[OTEL_WRAPPED_OBJECT]	= "threadlocal.wrapped_object_offset",
+		[OTEL_WRAP_FIELDS]	= "threadlocal.native_wrap_fields_offset",
+	};
+	u64 tag;
+
+	for (int i = 0; i < OTEL_NR_NUMBERS; i++) {
+		if (span_is(key, keys[i]))
+			context->has_number[i] = take_varint(&value, &tag) &&
+						 tag == (VALUE_INTEGER << 3 | WIRE_VARINT) &&
+						 take_varint(&value, &context->numbers[i]);
+	}
+}
+
 int otel_context__decode(struct otel_context *context, const void *payload, size_t size)
 {
 	struct span message = { payload, size }, pair;
@@ -146,6 +167,8 @@ int otel_context__decode(struct otel_context *context, const void *payload, size
 			decode_schema(context, get_field(value, VALUE_STRING));
 		else if (span_is(key, "threadlocal.attribute_key_map"))
 			err = decode_keys(context, get_field(value, VALUE_ARRAY));
+		else
+			decode_number(context, key, value);
 	}
 
 	err = err ?: more;
@@ -154,11 +177,16 @@ int otel_context__decode(struct otel_context *context, const void *payload, size
 	return err;
 }
 
-/* The names that the specification has had for the one layout. */
+bool otel_context__is_of_node(const struct otel_context *context)
+{
+	return !strcmp(context->schema, "nodejs_v1") || !strcmp(context->schema, "nodejs_v1_dev");
+}
+
+/* The names that the specification has had for the one layout of a record. */
 bool otel_context__schema_is_known(const struct otel_context *context)
 {
 	return !strcmp(context->schema, "tls_v1") || !strcmp(context->schema, "tlsdesc_v1") ||
-	       !strcmp(context->schema, "tlsdesc_v1_dev");
+	       !strcmp(context->schema, "tlsdesc_v1_dev") || otel_context__is_of_node(context);
 }
 
 static bool read_header(int mem, u64 addr, struct header *header)

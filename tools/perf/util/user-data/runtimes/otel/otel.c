@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "user-data/runtimes/otel/context.h"
+#include "user-data/runtimes/otel/node.h"
 #include "user-data/runtimes/otel/record.h"
 #include "user-data/runtimes/runtime.h"
 
 #ifdef HAVE_LIBELF_SUPPORT
 
-#include "user-data/plan/plan.h"
 #include "user-data/program/find.h"
 
 #define refuse user_data_target__refuse
@@ -55,6 +55,31 @@ static int add_keys(struct user_data_value *value, struct user_data_target *targ
 	return err;
 }
 
+/* Only its context says whether a process that has the writer uses it, and how. */
+static int add_node(struct user_data_plan *plan, struct user_data_target *target, u16 size)
+{
+	struct otel_context context = { };
+	struct user_data_symbol symbol;
+	int err = user_data_target__find(target, "otel_thread_ctx_nodejs_v1", &symbol);
+
+	if (err)
+		return err;
+
+	if (target->mem < 0 || !otel_context__read(&context, target->pid, target->mem) ||
+	    !context.schema[0])
+		err = user_data_target__fail(target, USER_DATA_NOT_READY,
+					     "%s publishes no thread context; %s",
+					     user_data_target__path(target),
+					     "for dd-trace, set DD_TRACE_OTEL_CTX_ENABLED=true");
+	else if (!otel_context__is_of_node(&context))
+		err = USER_DATA_ABSENT;
+	else
+		err = otel_node__add(plan, target, &symbol, &context, size);
+
+	otel_context__exit(&context);
+	return err;
+}
+
 static int add(struct user_data_plan *plan, struct user_data_target *target,
 	       const struct user_data_expr *expr)
 {
@@ -66,7 +91,19 @@ static int add(struct user_data_plan *plan, struct user_data_target *target,
 	struct user_data_symbol symbol;
 	int err;
 
+	err = user_data_place__vary(&record, target, expr);
+	if (err)
+		return err;
+
 	err = user_data_target__find(target, "otel_thread_ctx_v1", &symbol);
+	if (err == USER_DATA_ABSENT) {
+		struct user_data_error absent = target->error;
+
+		err = add_node(plan, target, record.size);
+		if (err == USER_DATA_ABSENT)
+			target->error = absent;
+		return err;
+	}
 	if (err)
 		return err;
 
@@ -88,8 +125,7 @@ const struct user_data_runtime user_data_runtime__otel = {
 	.name		= "otel",
 	.value		= "otel",
 	.codec		= &otel_codec,
-#ifdef HAVE_LIBELF_SUPPORT
-	.add		= add,
-	.add_keys	= add_keys,
-#endif
+	.decoder	= &otel_node_decoder,
+	.add		= IF_RECORDING(add),
+	.add_keys	= IF_RECORDING(add_keys),
 };

@@ -1,0 +1,55 @@
+#!/bin/bash
+# perf record user data presets next to variables and each other (exclusive)
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=lib/user_data_record.sh
+. "$(dirname "$0")/lib/user_data_record.sh"
+# shellcheck source=lib/user_data_preset.sh
+. "$(dirname "$0")/lib/user_data_preset.sh"
+needs_kernel
+
+here=$(dirname "$(realpath "$0")")/user_data
+
+record --user-data java --user-data php:u8 --user-data ruby "$progs/preset-variables"
+same "a program's own variables go first" 'java=1 php=2 ruby=3' "$(marks)"
+
+record --user-data auto --user-data file "$progs/preset-variables"
+same "and so do their names" 'file=4' "$(marks | sed 's/[a-z_]*=\[other program\] *//g')"
+
+needs_marks
+for program in python3 php ruby; do
+	[ -x /usr/bin/$program ] || { skip "no /usr/bin/$program"; finish; }
+done
+
+record_marks --user-data python --user-data 'file=%ax:u8' -- \
+	/usr/bin/python3 -I -S "$here/preset-stack.py" depths
+same "a preset's value gives way" 'function="mark" file=236 python.file="mark.py"' \
+	"$(values | sort -u)"
+
+# shellcheck disable=SC2016
+three=(sh -c '/usr/bin/python3 -I -S "$0/preset-stack.py" depths; /usr/bin/php -n "$0/preset-php.php" depths
+	/usr/bin/ruby --disable-gems "$0/preset-ruby.rb" depths' "$here")
+functions="2 function=\"Shop\\\\mark\" file=\"$here/preset-php.php\"
+2 function=\"mark\" file=\"$here/preset-ruby.rb\"
+2 function=\"mark\" file=\"mark.py\""
+
+present() {
+	values | sed 's/[a-z_]*=\[other program\] *//g; s/ line=.*//' | tally
+}
+
+record_marks --user-data auto -- "${three[@]}"
+same "auto: one column for three runtimes" "$functions" "$(present)"
+same "auto: no call chains" 0 "$(perf evlist -v -i "$data" | grep -c CALLCHAIN)"
+
+for options in '--user-data auto:stack' '--user-data auto -g' \
+	'--user-data python --user-data python:stack --user-data php:stack --user-data ruby:stack'; do
+	# shellcheck disable=SC2086
+	record_marks $options -- "${three[@]}"
+	same "$options" "$functions 3" "$(present) $(names | grep -c '^\[cut\];')"
+done
+
+"${perf_record[@]}" -q "${marked[@]}" -o - --user-data ruby:stack -- \
+	/usr/bin/ruby --disable-gems "$here/preset-ruby.rb" depths >"$tmp/pipe" 2>"$tmp/err"
+same "C methods in a pipe" 2 "$(data=- names <"$tmp/pipe" | grep -c ';mark;mkdir$')"
+
+finish

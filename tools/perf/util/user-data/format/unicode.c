@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The strings of runtimes that do not use UTF-8. They need not be well-formed, and
+ * a static perf has no converters, so this is no case for iconv().
+ */
+#include "user-data/format/unicode.h"
+
+#define SURROGATE_MASK	0xfffffc00
+#define HIGH_SURROGATE	0xd800
+#define LOW_SURROGATE	0xdc00
+#define MAX_UTF8	4
+
+static size_t put_utf8(u8 *out, u32 code)
+{
+	size_t len = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : MAX_UTF8;
+
+	for (size_t i = len - 1; i; i--, code >>= 6)
+		out[i] = 0x80 | (code & 0x3f);
+	out[0] = len == 1 ? code : 0xff00 >> len | code;
+	return len;
+}
+
+struct user_data_bytes user_data_items__unicode(const struct user_data_items *items, u8 node,
+						size_t width, u8 *buf, size_t size)
+{
+	struct user_data_bytes item = user_data_items__get(items, node);
+	struct user_data_bytes text = { .state = item.state, .data = buf };
+
+	for (size_t at = 0; at + width <= item.size && text.size + MAX_UTF8 <= size; at += width) {
+		u32 code = user_data_items__field(items, node, at, width);
+		u32 next = user_data_items__field(items, node, at + width, width);
+
+		if (width == sizeof(u16) && (code & SURROGATE_MASK) == HIGH_SURROGATE &&
+		    (next & SURROGATE_MASK) == LOW_SURROGATE) {
+			code = 0x10000 + ((code - HIGH_SURROGATE) << 10) + next - LOW_SURROGATE;
+			at += width;
+		}
+		text.size += put_utf8(buf + text.size, code);
+	}
+	return text;
+}

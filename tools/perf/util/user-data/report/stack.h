@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_USER_DATA_REPORT_STACK_H
+#define __PERF_USER_DATA_REPORT_STACK_H
+
+struct callchain_cursor;
+struct map_symbol;
+struct perf_sample;
+
+/*
+ * If @sample has an interpreter's stack, put that in @cursor, which has its native call
+ * chain. @task has what a frame needs besides its map and its symbol.
+ */
+int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_cursor *cursor,
+				  const struct map_symbol *task, int max_stack);
+
+#endif /* __PERF_USER_DATA_REPORT_STACK_H */
