@@ -35,7 +35,8 @@ def measure(event: list[str], options: list[str], command: list[str], wanted: st
     """The instructions and the bytes of each pair of samples whose values have wanted."""
     run('perf', 'record', '-o', 'data', '--no-buildid', '--no-bpf-event', '-T', '-c', '1',
         *event, *event, *options, '--', *command, text=text)
-    sizes = re.findall(r'\[(0x\w+)\]: PERF_RECORD_SAMPLE', run('perf', 'report', '-D', '-i', 'data'))
+    dump = run('perf', 'report', '-D', '-i', 'data')
+    sizes = re.findall(r'\[(0x\w+)\]: PERF_RECORD_SAMPLE', dump)
     lines = run('perf', 'script', '-i', 'data', '--ns', '-F',
                 'time,udata' if options else 'time').splitlines()
     times = [int(line.split(':')[0].replace('.', '')) for line in lines]
@@ -78,7 +79,8 @@ def main() -> None:
     run(*NOBODY, postgres.removesuffix('postgres') + 'initdb', '-D', 'db', '--no-sync')
     row(f'postgres, a statement of {len(SQL)} bytes',
         measure(TICK, ['--user-data', 'postgres', '--user-data-exe', postgres],
-                [*NOBODY, postgres, '--single', '-D', 'db', '-F', 'postgres'], 'SELECT', SQL), ticks)
+                [*NOBODY, postgres, '--single', '-D', 'db', '-F', 'postgres'], 'SELECT', SQL),
+        ticks)
 
     for prefix in prefixes:
         if os.path.exists(f'{prefix}/bin/python3'):

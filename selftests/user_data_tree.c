@@ -183,7 +183,8 @@ TEST_F(tree, wide_strings)
 	wide[0] = 'c';
 	ASSERT_EQ(0, munmap(wide + 2, getpagesize()));
 	EXPECT_STREQ("1=a0000b 2=a00 3=c000000",
-		     READ({ AT(narrow), STRING(64), .step = 2 }, { AT(narrow), STRING(2), .step = 2 },
+		     READ({ AT(narrow), STRING(64), .step = 2 },
+			  { AT(narrow), STRING(2), .step = 2 },
 			  { AT(wide), STRING(64), .step = 4 }));
 }
 
@@ -241,9 +242,9 @@ TEST_F(tree, array)
 
 TEST_F(tree, vector)
 {
-	const char *words[] = { "one", "two", NULL, "SECRET" };
+	char one[] = "one", two[] = "two", *words[] = { one, two, NULL, one };
 
-#define WORDS(most)	{ AT(words), VECTOR(most), .step = 8 }, { .parent = 1, .load = 8, STRING(8) }
+#define WORDS(n)	{ AT(words), VECTOR(n), .step = 8 }, { .parent = 1, .load = 8, STRING(8) }
 
 	EXPECT_STREQ("2=one 2=two 1:ok", READ(WORDS(8)));
 	EXPECT_STREQ("2=one 1:cut", READ(WORDS(1)));

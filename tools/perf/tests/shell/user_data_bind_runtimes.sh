@@ -17,7 +17,8 @@ functions=$'10 function="Job.held"\n30 function="released"'
 
 # The values that each mark has, without those that it lacks
 present() {
-	marks | sed 's/[a-z_]*=\[other program\] *//g; s/ file=[^ ]*//; s/ *$//; s/^$/nothing/' | tally
+	marks | sed 's/[a-z_]*=\[other program\] *//g; s/ file=[^ ]*//; s/ *$//; s/^$/nothing/' |
+		tally
 }
 
 if ! /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then

@@ -28,8 +28,8 @@ check() {
 	marks >"$tmp/marks"
 
 	same "$1" "30 goroutine=$busy $labels"$'\n'"10 goroutine=$idle" \
-		"$(set -f; grep -v "^goroutine=\($many\b\|\[null\]$\)" "$tmp/marks" | sorted | tally |
-		   sort -rn)"
+		"$(set -f; grep -v "^goroutine=\($many\b\|\[null\]$\)" "$tmp/marks" | sorted |
+		   tally | sort -rn)"
 	same "$1, too many labels" "5 0" "$(grep -c "^goroutine=$many\b" "$tmp/marks") $(
 		grep -o 'key[^ ]*' "$tmp/marks" | grep -vc '^key\(..\)="\1"$')"
 
@@ -44,7 +44,8 @@ check() {
 		same "$1 on the system stack" "goroutine=$allocating" \
 			"$(perf script -i "$data" -F ip,sym,udata |
 			   grep 'runtime\.(\*\(fixalloc).alloc\|mheap).allocSpan\|mspan).init\)\b' |
-			   grep -o 'goroutine=[^ ]*' | tally | sort -rn | awk 'NR == 1 { print $2 }')" ;;
+			   grep -o 'goroutine=[^ ]*' | tally | sort -rn |
+			   awk 'NR == 1 { print $2 }')" ;;
 	esac
 }
 

@@ -23,7 +23,8 @@ check() {
 	check_deep "$1"
 
 	record_time --user-data php -- "${run[@]}" split
-	splits "$1" "function=\"Shop\\\\Report::heavy\" file=\"$script\"" 'function="Shop\\checksum"'
+	splits "$1" "function=\"Shop\\\\Report::heavy\" file=\"$script\"" \
+		'function="Shop\\checksum"'
 }
 
 # request MODE: a command that has the server run the script

@@ -84,7 +84,7 @@ with_pgbench() {
 			"${bench[@]}" -M $mode -T 2 -f "$tmp/insert.sql" postgres
 		a=$(values | grep -c 'sql="INSERT.* query="INSERT INTO orders VALUES ($1, $2)"')
 		b=$(values | grep -c 'user="test" database="postgres"')
-		same "$1, $mode: the commit is part of the statement" 1 $((b > 200 && 4 * a > 3 * b))
+		same "$1, $mode: a commit is of its statement" 1 $((b > 200 && 4 * a > 3 * b))
 	done
 }
 
@@ -126,7 +126,8 @@ check() {
 
 	"${perf_record[@]}" -q -o "$tmp/launched" "${options[@]}" --user-data-exe "$1" -- \
 		"${owner[@]}" "$1" -D "$dir" -k "$dir" -c listen_addresses= -c fsync=off \
-		-c shared_preload_libraries=pg_stat_statements -c autovacuum=off -c jit=off 2>"$tmp/log" &
+		-c shared_preload_libraries=pg_stat_statements -c autovacuum=off -c jit=off \
+		2>"$tmp/log" &
 	recorder=$!
 	background+=("$recorder")
 	until grep -q '^ready' "$dir/postmaster.pid" 2>/dev/null; do

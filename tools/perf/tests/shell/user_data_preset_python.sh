@@ -29,6 +29,21 @@ for python in "${pythons[@]}"; do
 	same "$python, attached" "$expected" "$(marks | tally)"
 done
 
+# From 3.13 on, one that is newer than perf describes itself. This makes a copy say that it is 3.99.
+for python in $(newer python3); do
+	"$python" -I -S - "$tmp/future" <<-'PYTHON' || continue
+		import sys
+		code, old = open(sys.executable, 'rb').read(), sys.hexversion.to_bytes(8, 'little')
+		if sys.version_info < (3, 13) or old not in code:
+		    sys.exit(1)
+		open(sys.argv[1], 'wb').write(code.replace(old, old[:2] + bytes([99]) + old[3:]))
+	PYTHON
+	chmod +x "$tmp/future"
+	PYTHONHOME=${python%/bin/*} LD_LIBRARY_PATH=${python%/bin/*}/lib \
+		record --user-data python "$tmp/future" "${script[@]:1}"
+	same "$python as a later version" "$expected" "$(marks | tally)"
+done
+
 if [ ${#pythons[@]} != 0 ]; then
 	printf '#!/bin/sh\nenv true && exec %s "$@"\n' "${pythons[-1]}" >"$tmp/python3"
 	chmod +x "$tmp/python3"

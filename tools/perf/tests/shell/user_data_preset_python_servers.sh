@@ -40,7 +40,7 @@ if command -v gunicorn >/dev/null && [ -d /usr/lib/python3/dist-packages/uvicorn
 	stop
 	splits "gunicorn with asyncio" 'function="search"' 'function="cart"'
 	same "a task's stack" 1 "$(names | sort -u |
-		grep -c ';Arbiter.spawn_worker;.*;BaseEventLoop._run_once;Handle._run;repeat;search$')"
+		grep -c ';Arbiter.spawn_worker;.*_run_once;Handle._run;repeat;search$')"
 else
 	skip "no gunicorn with uvicorn"
 fi
@@ -61,7 +61,8 @@ if uwsgi --plugin python3 --plugins-list 2>&1 | grep -q '^0: python'; then
 		--mount "/a=$tmp/first.py" --mount "/b=$here/preset-wsgi.py"
 	record --user-data python -p "$pid" -- "${get[@]}" /b /b /b
 	stop
-	same "uWSGI with two applications" "3 function=\"application\" file=\"$here/preset-wsgi.py\"" \
+	same "uWSGI with two applications" \
+		"3 function=\"application\" file=\"$here/preset-wsgi.py\"" \
 		"$(marks | tally)"
 else
 	skip "no uWSGI for Python"

@@ -47,7 +47,8 @@ check() {
 
 	# A sample comes just after each store that makes a frame the current one.
 	start_waiting a "${run[@]}" publish
-	record_at "$(cat "$tmp/a.out")" --user-data python:stack -p "$pid" -- "${resume[@]}" a "$pid"
+	record_at "$(cat "$tmp/a.out")" --user-data python:stack -p "$pid" -- \
+		"${resume[@]}" a "$pid"
 	same "$1, half-built frames" "1 0" "$(names | awk '/publish;(mapped|resumed)/ { seen++ }
 		/mapped;ones|resumed;tiny|publish;(ones|tiny)|^(ones|tiny)/ { wrong++ }
 		END { print (seen >= 100), wrong + 0 }')"
@@ -55,7 +56,8 @@ check() {
 	start_waiting a "${run[@]}" subinterpreter
 	record --user-data python -p "$pid" -- "${resume[@]}" a "$pid"
 	same "$1, a subinterpreter" "inner outer" \
-		"$(values | tally | awk -F '"' '$1 + 0 >= 200 && /inner|outer/ { print $2 }' | xargs)"
+		"$(values | tally |
+		   awk -F '"' '$1 + 0 >= 200 && /inner|outer/ { print $2 }' | xargs)"
 
 	record_time --user-data python:stack --call-graph dwarf,4096 -- "${run[@]}" split
 	splits "$1" 'function="heavy"' 'function="checksum"'
@@ -74,14 +76,15 @@ check_outputs() {
 		awk '$1 + 0 > 10 && $3 ~ /preset-stack.py$/ && $5 == "handle"' | wc -l)"
 	same "callers" "<module> split handle heavy" \
 		"$(perf report -i "$data" --stdio --no-children -g folded,0,caller --sort comm \
-		   "${python[@]}" | grep -m 1 -o '<module>;.*;heavy' | sed 's/split[^;]*listcomp>;//' |
-		   tr ';' ' ')"
+		   "${python[@]}" | grep -m 1 -o '<module>;.*;heavy' |
+		   sed 's/split[^;]*listcomp>;//' | tr ';' ' ')"
 	same "--max-stack" '[cut];handle;heavy' \
 		"$(names --max-stack 2 "${python[@]}" | tally | sort -rn | sed -n '1s/^[0-9]* //p')"
 
 	perf script -i "$data" -s "$(dirname "$0")/../../scripts/python/stackcollapse.py" \
 		>"$tmp/folded"
-	same "folded" 1 "$(grep -c '^python[0-9.]*;<module>;split;.*handle;heavy [0-9]*$' "$tmp/folded")"
+	same "folded" 1 \
+		"$(grep -c '^python[0-9.]*;<module>;split;.*handle;heavy [0-9]*$' "$tmp/folded")"
 }
 
 mapfile -t pythons < <(newer python3)

@@ -27,7 +27,8 @@ same "a preset's value gives way" 'function="mark" file=236 python.file="mark.py
 	"$(values | sort -u)"
 
 # shellcheck disable=SC2016
-three=(sh -c '/usr/bin/python3 -I -S "$0/preset-stack.py" depths; /usr/bin/php -n "$0/preset-php.php" depths
+three=(sh -c '/usr/bin/python3 -I -S "$0/preset-stack.py" depths
+	/usr/bin/php -n "$0/preset-php.php" depths
 	/usr/bin/ruby --disable-gems "$0/preset-ruby.rb" depths' "$here")
 functions="2 function=\"Shop\\\\mark\" file=\"$here/preset-php.php\"
 2 function=\"mark\" file=\"$here/preset-ruby.rb\"
@@ -42,7 +43,7 @@ same "auto: one column for three runtimes" "$functions" "$(present)"
 same "auto: no call chains" 0 "$(perf evlist -v -i "$data" | grep -c CALLCHAIN)"
 
 for options in '--user-data auto:stack' '--user-data auto -g' \
-	'--user-data python --user-data python:stack --user-data php:stack --user-data ruby:stack'; do
+	"$(echo --user-data={python,python:stack,php:stack,ruby:stack})"; do
 	# shellcheck disable=SC2086
 	record_marks $options -- "${three[@]}"
 	same "$options" "$functions 3" "$(present) $(names | grep -c '^\[cut\];')"

@@ -44,7 +44,8 @@ record_both() {
 
 # values [OPTIONS...]: those of each sample, after any other $fields
 values() {
-	perf script --kallsyms /dev/null -i "$data" -F "${fields:+$fields,}udata" "$@" | sed 's/^ *//'
+	perf script --kallsyms /dev/null -i "$data" -F "${fields:+$fields,}udata" "$@" |
+		sed 's/^ *//'
 }
 
 # names [OPTIONS...]: FUNCTION;... for each sample, from the outermost frame
@@ -86,6 +87,7 @@ splits() {
 
 # check_deep WHAT: the last mark is 300 calls of deep(), and the one before it 64.
 check_deep() {
-	same "$1, 64 calls" 1 "$(names | tail -n 2 | head -n 1 | grep -v '^\[' | grep -c '\(deep;.*\)\{64\}')"
-	same "$1, too deep" 1 "$(names | tail -n 1 | grep -c '^\[cut\];.*\(deep;.*\)\{64\}')"
+	names | tail -n 2 | awk -F ';' '{ print ($1 == "[cut]"), (gsub(/deep;/, "") >= 64) }' \
+		>"$tmp/deep"
+	same "$1, 64 calls, and too many" $'0 1\n1 1' "$(cat "$tmp/deep")"
 }

@@ -9,7 +9,8 @@ public class Preset {
 		Thread self = Thread.currentThread();
 
 		new File("/dev/null/mark").mkdir();
-		System.out.println("thread_name=\"" + self.getName() + "\" thread_id=" + self.getId());
+		System.out.println("thread_name=\"" + self.getName() +
+				   "\" thread_id=" + self.getId());
 	}
 
 	static void run(Thread thread, String name) throws Exception {
@@ -23,7 +24,8 @@ public class Preset {
 
 		run(new Thread(() -> {
 			while (used[0] < nanos)
-				used[0] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+				used[0] = ManagementFactory.getThreadMXBean()
+					.getCurrentThreadCpuTime();
 		}), name);
 		return used[0] / 1e9;
 	}
@@ -36,7 +38,7 @@ public class Preset {
 		System.in.read();
 
 		mark();
-		run(new Thread(Preset::mark), "http-nio-8080-exec-12, which is too long for a comm");
+		run(new Thread(Preset::mark), "http-nio-8080-exec-12, too long for a comm");
 		run(new Thread(Preset::mark), "na\u00efve");
 		run(new Thread(Preset::mark), "\u043f\u043e\u0442\u043e\u043a \ud840\udc00");
 
@@ -49,13 +51,13 @@ public class Preset {
 			Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
 
 			run((Thread)Class.forName("java.lang.Thread$Builder")
-			    .getMethod("unstarted", Runnable.class).invoke(builder, (Runnable)Preset::mark),
-			    "virtual");
+			    .getMethod("unstarted", Runnable.class)
+			    .invoke(builder, (Runnable)Preset::mark), "virtual");
 		}
 
-		for (int i = 0; i < 4; i++) {
-			heavy += work("worker-with-a-long-name-1", 300_000_000);
-			light += work("worker-with-a-long-name-2", 100_000_000);
+		for (int i = 0; i < 16; i++) {
+			heavy += work("worker-with-a-long-name-1", 75_000_000);
+			light += work("worker-with-a-long-name-2", 25_000_000);
 		}
 		System.out.println(heavy + " " + light);
 	}

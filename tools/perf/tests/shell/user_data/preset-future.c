@@ -6,7 +6,7 @@ char _PyRuntime[4096];
 const unsigned long Py_Version = 0x036300f0;
 const char *debug_query_string;
 char executor_globals[4096];
-const char php_header[] = "X-Powered-By: PHP/9.9.0";
+const char *php_header = "X-Powered-By: PHP/9.9.0";
 const int ruby_api_version[] = { 9, 9, 0 };
 void *gHotSpotVMStructs;
 

@@ -67,9 +67,9 @@ func spin(route string, nanos int64) int64 {
 
 func split() {
 	var heavy, light int64
-	for i := 0; i < 8; i++ {
-		heavy += spin("/search", 150e6)
-		light += spin("/cart", 50e6)
+	for i := 0; i < 16; i++ {
+		heavy += spin("/search", 75e6)
+		light += spin("/cart", 25e6)
 	}
 	fmt.Println(heavy, light)
 }

@@ -33,7 +33,7 @@ function among(others, work) {
 async function work(micros) {
 	let used = 0;
 
-	for (let i = 0; i < 8; i++) {
+	for (let i = 0; i < 16; i++) {
 		const start = now();
 
 		while (now() < start + micros);
@@ -56,8 +56,8 @@ async function main() {
 			mark();
 		}));
 
-	const [a, b] = await Promise.all([tracer.trace('heavy', () => work(150000)),
-					  tracer.trace('light', () => work(50000))]);
+	const [a, b] = await Promise.all([tracer.trace('heavy', () => work(75000)),
+					  tracer.trace('light', () => work(25000))]);
 	print(`ids ${a[1]} ${b[1]}\n${a[0]} ${b[0]}`);
 }
 

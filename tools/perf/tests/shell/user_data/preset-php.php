@@ -8,7 +8,8 @@ function mark() {
 	$names = ['mkdir'];
 	foreach (debug_backtrace() as $call) {
 		$class = isset($call['class']) ? explode("\0", $call['class'])[0] . '::' : '';
-		array_unshift($names, $call['function'] == 'eval' ? '{main}' : $class . $call['function']);
+		array_unshift($names,
+			      $call['function'] == 'eval' ? '{main}' : $class . $call['function']);
 	}
 	echo '{main};', implode(';', $names), "\n";
 }
@@ -50,11 +51,11 @@ function checksum($until) {
 }
 
 function split() {
-	for ($round = $a = $b = 0; $round < 8; $round++) {
+	for ($round = $a = $b = 0; $round < 16; $round++) {
 		$start = now();
-		(new Report)->heavy($start + 0.15);
+		(new Report)->heavy($start + 0.075);
 		$middle = now();
-		checksum($middle + 0.05);
+		checksum($middle + 0.025);
 		$a += $middle - $start;
 		$b += now() - $middle;
 	}

@@ -56,11 +56,11 @@ def arrange(stop, data = (1..5000).to_a.shuffle)
 end
 
 def split
-  times = Array.new(8) do
+  times = Array.new(16) do
     start = now
-    heavy(start + 0.15)
+    heavy(start + 0.075)
     middle = now
-    arrange(middle + 0.05)
+    arrange(middle + 0.025)
     [middle - start, now - middle]
   end
   puts times.transpose.map(&:sum).join(' ')

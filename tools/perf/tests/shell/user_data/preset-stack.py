@@ -3,12 +3,12 @@
 import asyncio
 import hashlib
 import itertools
-import os
 import sys
 import threading
 import time
 
 MARK = '''
+import os
 def mark():
     try:
         os.mkdir('/dev/null/mark')
@@ -122,14 +122,14 @@ def checksum(until, data=bytes(1 << 16)):
 
 def handle():
     start = time.thread_time()
-    heavy(start + 0.15)
+    heavy(start + 0.075)
     middle = time.thread_time()
-    checksum(middle + 0.05)
+    checksum(middle + 0.025)
     return middle - start, time.thread_time() - middle
 
 
 def split():
-    print(*map(sum, zip(*[handle() for _ in range(8)])))
+    print(*map(sum, zip(*[handle() for _ in range(16)])))
 
 
 def tiny(x):

@@ -289,13 +289,11 @@ static void put_name(struct writer *w, bool packed, u64 num, const char *name)
 static int get_name(struct reader *r, bool packed, struct user_data_enum *names)
 {
 	u64 num = get_int(r, packed ? 4 : 8);
-	const char *name;
+	const char *name = packed ? (const char *)r->pos : get_string(r);
 
-	if (packed)
-		name = (const char *)get_bytes(r, strnlen((const char *)r->pos, r->end - r->pos) + 1);
-	else
-		name = get_string(r);
-	return name ? user_data_enum__add(names, num, name) : -EINVAL;
+	if (packed && !get_bytes(r, strnlen(name, r->end - r->pos) + 1))
+		return -EINVAL;
+	return user_data_enum__add(names, num, name);
 }
 
 static void put_form(struct writer *w, const struct user_data_value *value)

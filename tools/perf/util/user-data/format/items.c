@@ -106,6 +106,7 @@ bool user_data_items__next(struct user_data_items *items, u8 first, size_t *pos)
 
 void user_data_raw__set(struct user_data_raw *raw, const void *data, size_t size)
 {
-	raw->result = (struct perf_user_data_result) { .copied = min(size, sizeof(raw->unswapped)) };
-	raw->data = memcpy(raw->unswapped, data, raw->result.copied);
+	size = min(size, sizeof(raw->unswapped));
+	raw->result = (struct perf_user_data_result) { .copied = size };
+	raw->data = size ? memcpy(raw->unswapped, data, size) : raw->unswapped;
 }

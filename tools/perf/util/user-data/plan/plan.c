@@ -50,8 +50,9 @@ static void add_up(const struct user_data_plan *plan, u64 *steps, u64 *size)
 			element += item_size(&plan->nodes[nr++]);
 
 		*steps += (nr - first + 1) * node->max + 1;
-		*size += sizeof(struct perf_user_data_item) +
-			 min(node->max * element, node->budget ? node->budget + element : UINT64_MAX);
+		*size += sizeof(struct perf_user_data_item);
+		*size += node->budget ? min(node->max * element, node->budget + element) :
+					node->max * element;
 	}
 }
 
@@ -336,9 +337,10 @@ int user_data_plan__add_preset(struct user_data_plan *plan, struct user_data_tar
 int user_data_plan__add(struct user_data_plan *plan, struct user_data_target *target,
 			const struct user_data_expr *expr)
 {
+	struct user_data_value *value = plan->values[USER_DATA_ROLE_MAIN];
 	struct user_data_place place;
 	int err = user_data_place__locate(&place, target, expr) ?:
-		  user_data_plan__add_value(plan, target, &place, plan->values[USER_DATA_ROLE_MAIN]);
+		  user_data_plan__add_value(plan, target, &place, value);
 
 	user_data_enum__exit(&place.names);
 	return err;

@@ -104,7 +104,7 @@ void user_data_events__configure(struct evlist *evlist, struct strlist *patterns
 		if (perf_event_attr__has_bindings(attr))
 			evsel__set_sample_bit(evsel, TIME);
 
-		/* A stack is shown where a call chain would be. With -g, that gets its real depth. */
+		/* A stack is shown where a call chain would be. -g gives that more depth. */
 		if (stacks) {
 			evsel__set_sample_bit(evsel, CALLCHAIN);
 			attr->sample_max_stack = 1;

@@ -145,7 +145,8 @@ static int add_preset(struct naming *n, const struct user_data_expr *expr, bool 
 		const struct user_data_wish *other = &n->wishes->all[i];
 
 		if (other->runtime == runtime && !other->expr->name)
-			return refuse(&n->error, "two values are called '%s'; rename one with NAME=",
+			return refuse(&n->error,
+				      "two values are called '%s'; rename one with NAME=",
 				      runtime->value);
 	}
 	return add_wish(n, &wish, share_value(n, runtime->value, expr->text, runtime->codec));

@@ -168,7 +168,7 @@ const struct user_data_decoder *user_data_value__decoder(const struct user_data_
 							 struct perf_sample *sample,
 							 struct user_data_items *items)
 {
-	const struct user_data_decoder *decoder = user_data_runtime__decoder(value->reading.decoder);
+	const struct user_data_decoder *decoder = user_data_runtime__decoder(value);
 	struct evsel *evsel = sample->user_data.evsel;
 
 	if (decoder && user_data_items__init(items, sample, &evsel->core.attr, evsel->needs_swap))

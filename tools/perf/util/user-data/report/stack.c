@@ -273,8 +273,9 @@ int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_c
 		return stack.err;
 
 	/* So that it is not taken for a whole one. */
-	if (stack.cut || end)
-		push(&stack, user_data_state__name(stack.cut ? USER_DATA_CUT : end), "[unknown]", 0);
+	end = stack.cut ? USER_DATA_CUT : end;
+	if (end)
+		push(&stack, user_data_state__name(end), "[unknown]", 0);
 
 	/* A call chain of one frame was only recorded to make room for this. */
 	return stack.err ?: merge(cursor, &stack, task,

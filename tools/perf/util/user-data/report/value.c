@@ -490,7 +490,8 @@ static bool goes_without_saying(const struct user_data_counts *counts, unsigned 
 {
 	const u64 *samples = counts->samples[i];
 
-	if (value->source != USER_DATA_SOURCE_LAYOUT || (!value->has_name_field && !value->is_extra))
+	if (value->source != USER_DATA_SOURCE_LAYOUT ||
+	    (!value->has_name_field && !value->is_extra))
 		return false;
 
 	for (unsigned int earlier = 0; value->is_extra && earlier < i; earlier++) {

@@ -73,7 +73,7 @@ enum user_data_state frames__read(const struct user_data_value *value,
 				  struct user_data_items *items, struct user_data_raw *raw,
 				  u64 *num)
 {
-	const struct user_data_decoder *decoder = user_data_runtime__decoder(value->reading.decoder);
+	const struct user_data_decoder *decoder = user_data_runtime__decoder(value);
 	struct search search = { .part = value->reading.part, .raw = raw, .num = num };
 	enum user_data_state end = decoder->walk_frames(value, items, take_frame, &search);
 

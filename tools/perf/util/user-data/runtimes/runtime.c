@@ -45,12 +45,12 @@ void user_data_runtimes__scnprintf_stacks(char *buf, size_t size)
 	}
 }
 
-const struct user_data_decoder *user_data_runtime__decoder(enum user_data_decoder_id id)
+const struct user_data_decoder *user_data_runtime__decoder(const struct user_data_value *value)
 {
 	const struct user_data_runtime * const *runtime;
 
 	for (runtime = user_data_runtimes; *runtime; runtime++) {
-		if ((*runtime)->decoder && (*runtime)->decoder->id == id)
+		if ((*runtime)->decoder && (*runtime)->decoder->id == value->reading.decoder)
 			return (*runtime)->decoder;
 	}
 	return NULL;

@@ -12,7 +12,7 @@
 #ifdef HAVE_LIBELF_SUPPORT
 #define IF_RECORDING(function)	(function)
 #else
-#define IF_RECORDING(function)	NULL
+#define IF_RECORDING(...)	NULL
 #endif
 
 /**
@@ -69,8 +69,8 @@ const struct user_data_runtime *user_data_runtime__find(const struct user_data_e
 /* The presets that have a stack, each followed by a comma. */
 void user_data_runtimes__scnprintf_stacks(char *buf, size_t size);
 
-/* NULL for an @id that is not known. */
-const struct user_data_decoder *user_data_runtime__decoder(enum user_data_decoder_id id);
+/* The one that @value names, or NULL if that is not known. */
+const struct user_data_decoder *user_data_runtime__decoder(const struct user_data_value *value);
 
 /* A user_data_codec_list of the codecs of all runtimes. */
 const struct user_data_codec *user_data_runtime__codec(unsigned int i);

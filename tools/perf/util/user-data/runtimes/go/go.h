@@ -43,10 +43,11 @@ u64 go_image__word(const struct go_image *image, u64 addr);
  * @g_status: what it is doing
  * @g_labels: its pprof labels
  * @m_curg: a thread's goroutine
+ * @m_in_c: from 1.21 on, whether it is a thread of C that has left Go; or 0
  * @has_label_list: a set of labels is a slice of keys and values, as in 1.24
  */
 struct go_types {
-	u64	g_m, g_id, g_status, g_labels, m_curg;
+	u64	g_m, g_id, g_status, g_labels, m_curg, m_in_c;
 	bool	has_label_list;
 };
 

@@ -66,15 +66,18 @@ static void read_version(struct go *go, const struct go_image *image)
 {
 	const u8 *head = NULL, *text = NULL;
 	const char *number;
+	size_t len = 0;
 	GElf_Shdr shdr;
 
 	if (user_data_module__section(image->module, ".go.buildinfo", &shdr))
 		head = go_image__bytes(image, shdr.sh_addr, BUILD_VERSION + 1);
 	if (head && (head[BUILD_FLAGS] & BUILD_INLINE))
-		text = go_image__bytes(image, shdr.sh_addr + BUILD_VERSION + 1, head[BUILD_VERSION]);
+		len = min_t(size_t, head[BUILD_VERSION], sizeof(go->version) - 1);
+	if (len)
+		text = go_image__bytes(image, shdr.sh_addr + BUILD_VERSION + 1, len);
 
 	if (text)
-		memcpy(go->version, text, min_t(size_t, head[BUILD_VERSION], sizeof(go->version) - 1));
+		memcpy(go->version, text, len);
 	else
 		snprintf(go->version, sizeof(go->version), "before 1.18");
 
@@ -167,12 +170,12 @@ static void find_g(struct go *go, const struct go_image *image)
 		const u8 *at = start;
 
 		while (at && (at = memmem(at, start + phdr->p_filesz - at, before, 4))) {
-			enum g_place place;
+			u64 addr = phdr->p_vaddr + (at - start) + 4;
 			s64 offset = 0;
+			enum g_place place = arm64 ? decode_arm64(image, addr, &offset) :
+						     decode_x86(image, addr, &offset);
 
 			at += 4;
-			place = (arm64 ? decode_arm64 : decode_x86)(image, phdr->p_vaddr + at - start,
-								    &offset);
 			if (place && go->place && (place != go->place || offset != go->offset)) {
 				go->place = G_UNKNOWN;
 				return;
@@ -225,8 +228,8 @@ static int find_module(struct user_data_target *target, struct user_data_module 
 		if (!user_data_module__is_go(target->modules[i]))
 			continue;
 		if (*module)
-			return refuse(target, "%s and %s each have a runtime of Go", (*module)->path,
-				      target->modules[i]->path);
+			return refuse(target, "%s and %s each have a runtime of Go",
+				      (*module)->path, target->modules[i]->path);
 		*module = target->modules[i];
 	}
 
@@ -307,6 +310,9 @@ static void find_goroutine(const struct go *go, struct user_data_chain *chain)
 	struct user_data_path m = chain->path;
 	struct user_data_check *check;
 
+	if (go->has_cgo && go->types.m_in_c)
+		check_member(chain, go->types.m_in_c, 1);
+
 	user_data_chain__load(chain, go->types.m_curg);
 	check = check_member(chain, go->types.g_m, WORD);
 	check->has_minus = true;
@@ -324,7 +330,8 @@ static void add_string(struct user_data_tree *tree, u8 string, enum go_slot size
 	u8 *slots = tree->reading.slots;
 
 	slots[size] = add(tree, NODE_AT(string, WORD), NODE_BYTES(sizeof(u32)));
-	slots[text] = add(tree, NODE_BEHIND(string, 0), NODE_BYTES(LABEL_SIZE), .count = slots[size]);
+	slots[text] = add(tree, NODE_BEHIND(string, 0), NODE_BYTES(LABEL_SIZE),
+			  .count = slots[size]);
 }
 
 /* Labels are never deleted, so a map of up to 8 has them at the start of its one bucket. */
@@ -338,8 +345,9 @@ static u8 add_label_map(struct user_data_tree *tree, u8 labels)
 	node = beside(tree, count, MAP_BUCKETS);
 	slots[GO_HASHES] = add(tree, NODE_BEHIND(node, 0), NODE_BYTES(BUCKET_SLOTS));
 
-	return add(tree, NODE_AT(slots[GO_HASHES], BUCKET_SLOTS), .count = count,
-		   .action = PERF_USER_DATA_REPEAT_ARRAY, .max = BUCKET_SLOTS, .step = STRING_BYTES);
+	return add(tree, NODE_AT(slots[GO_HASHES], BUCKET_SLOTS),
+		   .action = PERF_USER_DATA_REPEAT_ARRAY, .count = count, .max = BUCKET_SLOTS,
+		   .step = STRING_BYTES);
 }
 
 static u8 add_label_list(struct user_data_tree *tree, u8 labels)
@@ -347,8 +355,8 @@ static u8 add_label_list(struct user_data_tree *tree, u8 labels)
 	u8 slice = add(tree, NODE_BEHIND(labels, 0));
 	u8 count = add(tree, NODE_AT(slice, WORD), NODE_BYTES(sizeof(u32)));
 
-	return add(tree, NODE_BEHIND(slice, 0), .count = count,
-		   .action = PERF_USER_DATA_REPEAT_ARRAY, .max = MAX_LABELS, .step = 2 * STRING_BYTES);
+	return add(tree, NODE_BEHIND(slice, 0), .action = PERF_USER_DATA_REPEAT_ARRAY,
+		   .count = count, .max = MAX_LABELS, .step = 2 * STRING_BYTES);
 }
 
 /* The chain of @tree leads to the pointer to the goroutine. */

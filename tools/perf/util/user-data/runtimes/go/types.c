@@ -93,6 +93,9 @@ static bool is_g(const struct go_image *image, u64 g, struct go_types *types)
 		return false;
 
 	m = element_of(image, find_field(image, g, "m", &types->g_m), KIND_POINTER);
+	if (!has_sized_field(image, m, "isExtraInC", 1, &types->m_in_c))
+		types->m_in_c = 0;
+
 	return element_of(image, find_field(image, m, "curg", &types->m_curg), KIND_POINTER) == g &&
 	       find_field(image, m, "cgoCallers", &unused) &&
 	       has_sized_field(image, g, "atomicstatus", sizeof(u32), &types->g_status) &&

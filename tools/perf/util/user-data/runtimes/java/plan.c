@@ -11,6 +11,7 @@
 #define beside user_data_tree__beside
 #define fail user_data_target__fail
 #define member hotspot__member
+#define refuse user_data_target__refuse
 
 #define OLDEST		17
 #define NAME_SIZE	1024
@@ -93,14 +94,14 @@ static u64 find_thread(struct hotspot *vm, struct layout *layout)
 static void read_heap(struct hotspot *vm, struct layout *layout)
 {
 	bool nested = hotspot__has(vm, "CompressedOops", "_narrow_oop._base");
+	const char *base = nested ? "_narrow_oop._base" : "_base";
+	const char *shift = nested ? "_narrow_oop._shift" : "_shift";
 
 	layout->pointer = sizeof(u64);
 	if (hotspot__flag(vm, "UseCompressedOops", false)) {
 		layout->pointer = sizeof(u32);
-		layout->base = word(vm, member(vm, "CompressedOops",
-					       nested ? "_narrow_oop._base" : "_base"));
-		layout->shift = hotspot__read(vm, member(vm, "CompressedOops",
-							 nested ? "_narrow_oop._shift" : "_shift"), 1);
+		layout->base = word(vm, member(vm, "CompressedOops", base));
+		layout->shift = hotspot__read(vm, member(vm, "CompressedOops", shift), 1);
 	}
 
 	/* The length follows the header. Until 23, the elements were aligned to a word. */
@@ -139,7 +140,7 @@ static int read_layout(struct hotspot *vm, struct layout *layout)
 
 	/* Its pointers have their colour in bits that change. */
 	if (hotspot__flag(vm, "UseZGC", false))
-		return user_data_target__refuse(vm->target, "a JVM with ZGC cannot be read");
+		return refuse(vm->target, "a JVM with ZGC cannot be read");
 
 	read_heap(vm, layout);
 	layout->current = vm->major < 19 ? layout->carrier : member(vm, "JavaThread", "_vthread");
@@ -164,13 +165,14 @@ static int identify(struct hotspot *vm, struct user_data_tree *tree, struct layo
 	int err = user_data_target__find_address(target, "gHotSpotVMStructs", &tree->gate, &symbol);
 
 	if (err == USER_DATA_ABSENT)
-		return fail(target, err, "%s has no HotSpot JVM\n%s", user_data_target__path(target),
+		return fail(target, err, "%s has no HotSpot JVM\n%s",
+			    user_data_target__path(target),
 			    "If it only starts one, name that with --user-data-exe.");
 	if (err)
 		return err;
 
 	if (target->word != sizeof(u64))
-		return user_data_target__refuse(target, "a 32-bit JVM is not a known version");
+		return refuse(target, "a 32-bit JVM is not a known version");
 
 	vm->module = symbol.module;
 	err = read_layout(vm, layout);
@@ -178,8 +180,8 @@ static int identify(struct hotspot *vm, struct user_data_tree *tree, struct layo
 		return err;
 
 	if (user_data_module__find(vm->module, "_ZN6Thread12_thr_currentE", &symbol))
-		return user_data_target__refuse(target, "%s is stripped of %s; %s", vm->module->path,
-						"Thread::_thr_current", "install its debug symbols");
+		return refuse(target, "%s is stripped of Thread::_thr_current; %s",
+			      vm->module->path, "install its debug symbols");
 	return user_data_chain__to_symbol(&tree->chain, target, &symbol);
 }
 

@@ -147,11 +147,11 @@ bool hotspot__flag(struct hotspot *vm, const char *name, bool otherwise)
 {
 	u64 flag = word(vm, member(vm, "JVMFlag", "flags")), size = size_of(vm, "JVMFlag");
 	u64 nr = word(vm, member(vm, "JVMFlag", "numFlags"));
-	u64 name_at = member(vm, "JVMFlag", "_name");
+	u64 name_at = member(vm, "JVMFlag", "_name"), value_at = member(vm, "JVMFlag", "_addr");
 
 	for (u64 i = 0; !vm->err && i < nr && i < MAX_ENTRIES; i++, flag += size) {
 		if (is_string(vm, word(vm, flag + name_at), name))
-			return hotspot__read(vm, word(vm, flag + member(vm, "JVMFlag", "_addr")), 1);
+			return hotspot__read(vm, word(vm, flag + value_at), 1);
 	}
 	return otherwise;
 }

@@ -170,11 +170,11 @@ static enum user_data_state read_record(const struct user_data_value *value,
 					u64 *num __maybe_unused)
 {
 	const u8 *slots = value->reading.slots, *size = &slots[NODE_SIZES];
-	u64 key = integer(items, slots[NODE_OWN_KEY]), buckets = integer(items, slots[NODE_BUCKETS]);
+	u64 key = integer(items, slots[NODE_OWN_KEY]), map = integer(items, slots[NODE_MAP]);
 	enum user_data_state state = user_data_items__state(items, slots[NODE_MAP]);
-	u64 seen = 0;
+	u64 buckets = integer(items, slots[NODE_BUCKETS]), seen = 0;
 
-	if (state || !key || integer(items, slots[NODE_MAP]) == integer(items, slots[NODE_UNDEFINED]))
+	if (state || !key || map == integer(items, slots[NODE_UNDEFINED]))
 		return state ?: USER_DATA_NULL;
 
 	for (u64 tried = 2; tried != buckets; tried *= 2, size += NODE_SIZE_SLOTS) {

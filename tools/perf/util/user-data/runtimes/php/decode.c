@@ -21,17 +21,14 @@ static struct user_data_bytes read_name(const struct user_data_items *items, con
 	struct user_data_bytes name = get(items, slots[PHP_NAME]);
 	struct user_data_bytes class = get(items, slots[PHP_CLASS]);
 
-	if (name.state == USER_DATA_NULL) {
-		name.state = USER_DATA_OK;
-		name.size = scnprintf(buf, NAME_SIZE, "{main}");
-	} else if (name.state || class.state == USER_DATA_NULL) {
+	if (name.state == USER_DATA_NULL)
+		return (struct user_data_bytes) { USER_DATA_OK, (const u8 *)"{main}", 6 };
+	if (name.state || class.state == USER_DATA_NULL)
 		return name;
-	} else {
-		name.state = class.state;
-		name.size = scnprintf(buf, NAME_SIZE, "%.*s::%.*s", (int)class.size, class.data,
-				      (int)name.size, name.data);
-	}
 
+	name.state = class.state;
+	name.size = scnprintf(buf, NAME_SIZE, "%.*s::%.*s", (int)class.size, class.data,
+			      (int)name.size, name.data);
 	name.data = (const u8 *)buf;
 	return name;
 }

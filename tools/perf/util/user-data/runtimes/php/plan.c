@@ -91,7 +91,8 @@ static void add_frames(struct user_data_tree *tree, const struct layout *layout,
 	slots[PHP_TYPE] = function;
 
 	node = beside(tree, function, FUNCTION_NAME);
-	slots[PHP_NAME] = add(tree, NODE_BEHIND(node, STRING_TEXT), NODE_STRING(request->name_size));
+	slots[PHP_NAME] = add(tree, NODE_BEHIND(node, STRING_TEXT),
+			      NODE_STRING(request->name_size));
 
 	node = beside(tree, function, FUNCTION_SCOPE);
 	node = add(tree, NODE_BEHIND(node, CLASS_NAME));

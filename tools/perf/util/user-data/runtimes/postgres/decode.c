@@ -15,8 +15,9 @@ static enum user_data_state check_status(const struct user_data_reading *r,
 		return state ?: USER_DATA_NULL;
 
 	/* This is what shows the layout to be right. */
-	return integer(items, r->slots[POSTGRES_PID]) == integer(items, r->slots[POSTGRES_OWN_PID]) ?
-	       USER_DATA_OK : USER_DATA_FAULT;
+	if (integer(items, r->slots[POSTGRES_PID]) != integer(items, r->slots[POSTGRES_OWN_PID]))
+		return USER_DATA_FAULT;
+	return USER_DATA_OK;
 }
 
 /*
@@ -61,8 +62,8 @@ static enum user_data_state read_backend(const struct user_data_value *value,
 		break;
 	case POSTGRES_QUERY:
 		text = read_statement(r, items, &cut);
-		text.size = postgres__shape(shape, sizeof(shape), (const char *)text.data, text.size,
-					    cut);
+		text.size = postgres__shape(shape, sizeof(shape), (const char *)text.data,
+					    text.size, cut);
 		text.data = (const u8 *)shape;
 		break;
 	default:

@@ -63,8 +63,8 @@ static u8 add_variable(struct user_data_tree *tree, const char *name, u16 size)
 	struct user_data_symbol symbol;
 
 	if (user_data_module__find(target->modules[0], name, &symbol))
-		tree->err = tree->err ?: user_data_target__refuse(target, "this PostgreSQL has no %s",
-								  name);
+		tree->err = tree->err ?:
+			    user_data_target__refuse(target, "this PostgreSQL has no %s", name);
 
 	tree->err = tree->err ?: user_data_chain__to_symbol(&tree->chain, target, &symbol);
 	return user_data_tree__path(tree, &tree->chain.path, size);
@@ -103,8 +103,8 @@ static void add_port(struct user_data_tree *tree, const struct layout *layout)
 static void give(struct user_data_tree *tree, enum postgres_part part, enum user_data_type type,
 		 enum postgres_slot slot)
 {
-	user_data_tree__give(tree, part ? USER_DATA_ROLE_EXTRA + part - 1 : USER_DATA_ROLE_MAIN, part,
-			     type, tree->reading.slots[slot]);
+	user_data_tree__give(tree, part ? USER_DATA_ROLE_EXTRA + part - 1 : USER_DATA_ROLE_MAIN,
+			     part, type, tree->reading.slots[slot]);
 }
 
 int postgres__add(struct user_data_plan *plan, struct user_data_target *target,

@@ -182,8 +182,8 @@ static bool awaits_operand(const struct token *last)
 	if (last->kind == SIGN)
 		return !is_among(last, ") ] ");
 
-	return is_among(last, "select where and or not on when then else case between limit "
-			      "offset having return returning default to ");
+	return is_among(last, "select where and or not on when then else case between limit ") ||
+	       is_among(last, "offset having return returning default to ");
 }
 
 static bool is_literal(const struct shaper *s, const struct token *token)
@@ -297,7 +297,7 @@ static void make_draft(struct shaper *s, const char *at, bool cut)
 	while (at < s->end) {
 		struct token token = next_token(at, s->end), after;
 
-		if (*at == '-' && token.kind == SIGN && at + 1 < s->end && awaits_operand(&s->last)) {
+		if (is_among(&token, "- ") && at + 1 < s->end && awaits_operand(&s->last)) {
 			after = next_token(at + 1, s->end);
 			if (after.kind == NUMBER)
 				token = after;

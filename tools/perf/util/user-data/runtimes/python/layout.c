@@ -16,23 +16,37 @@
 #define refuse user_data_target__refuse
 #define read_word user_data_target__read_word
 
-/* From FIRST_DESCRIBED on, .at has the place of each offset in _Py_DebugOffsets. */
-static const struct python versions[] = {
-	{ 11, .cframe = 56, .outer = 16, .free = 304, .at = {
-		40,  0, 16,   8, 152,   8,  48,  32,  56,  69, 112, 128, 136,  72, 184,  32,  48,  32
-	} },
-	{ 12, .cframe = 56, .outer = 8, .free = 240, .at = {
-		40,  0, 72,   8, 136,   0,   8,   0,  56,  70, 112, 128, 136,  68, 192,  32,  40,  32
-	} },
-	{ 13, .at = {
-		40, 64, 72, 168, 192, 184, 232, 240, 248, 264, 280, 296, 304, 312, 344, 544, 560, 528
-	} },
-	{ 14, .at = {
-		40, 64, 72, 192, 216, 208, 256, 264, 272, 288, 320, 336, 344, 352, 384, 624, 640, 608
-	} },
-	{ 15, .at = {
-		40, 64, 72, 192, 240, 208, 320, 328, 336, 352, 384, 400, 408, 416, 448, 720, 736, 704
-	} },
+#define OLDEST		11
+#define NEWEST		15
+
+/* By version, from the oldest. From FIRST_DESCRIBED on, this is where _Py_DebugOffsets has each. */
+static const u16 members[NR_PYTHON_MEMBERS][NEWEST - OLDEST + 1] = {
+	[RUNTIME_INTERPRETERS]	= {  40,  40,  40,  40,  40 },
+	[INTERPRETER_NEXT]	= {   0,   0,  64,  64,  64 },
+	[INTERPRETER_THREADS]	= {  16,  72,  72,  72,  72 },
+	[THREAD_NEXT]		= {   8,   8, 168, 192, 192 },
+	[THREAD_ID]		= { 152, 136, 192, 216, 240 },
+	[THREAD_FRAME]		= {   8,   0, 184, 208, 208 },
+	[FRAME_PREVIOUS]	= {  48,   8, 232, 256, 320 },
+	[FRAME_CODE]		= {  32,   0, 240, 264, 328 },
+	[FRAME_INSTRUCTION]	= {  56,  56, 248, 272, 336 },
+	[FRAME_OWNER]		= {  69,  70, 264, 288, 352 },
+	[CODE_FILE]		= { 112, 112, 280, 320, 384 },
+	[CODE_QUALNAME]		= { 128, 128, 296, 336, 400 },
+	[CODE_LINES]		= { 136, 136, 304, 344, 408 },
+	[CODE_FIRST_LINE]	= {  72,  68, 312, 352, 416 },
+	[CODE_BYTECODE]		= { 184, 192, 344, 384, 448 },
+	[TEXT_STATE]		= {  32,  32, 544, 624, 720 },
+	[TEXT_ASCII]		= {  48,  40, 560, 640, 736 },
+	[BYTES_DATA]		= {  32,  32, 528, 608, 704 },
+};
+
+/* For those before: see struct python. */
+static const struct {
+	u16	cframe, outer, free;
+} cframes[NEWEST - OLDEST + 1] = {
+	{ 56, 16, 304 },
+	{ 56,  8, 240 },
 };
 
 #define FIRST_DESCRIBED		13
@@ -125,22 +139,23 @@ static bool runs_code(const struct python *python, struct user_data_target *targ
 	       (text & 0xff) && !(text & 0xff80);
 }
 
-/* Fill in the offsets of @python as if it were @version, and see whether they can be right. */
-static bool try_version(struct python *python, struct user_data_target *target,
-			const struct python *version)
+/* Fill in the offsets of @python as if it were 3.@minor, and see whether they can be right. */
+static bool try_version(struct python *python, struct user_data_target *target, int minor)
 {
 	u64 *at = python->at;
 
-	python->cframe = version->cframe;
-	python->outer = version->outer;
-	python->free = version->free;
-	memcpy(at, version->at, sizeof(python->at));
+	python->cframe = cframes[minor - OLDEST].cframe;
+	python->outer = cframes[minor - OLDEST].outer;
+	python->free = cframes[minor - OLDEST].free;
 
-	for (int i = 0; version->minor >= FIRST_DESCRIBED && i < NR_PYTHON_MEMBERS; i++)
-		read_word(target, python->runtime + at[i], &at[i]);
+	for (int i = 0; i < NR_PYTHON_MEMBERS; i++) {
+		at[i] = members[i][minor - OLDEST];
+		if (minor >= FIRST_DESCRIBED)
+			read_word(target, python->runtime + at[i], &at[i]);
+	}
 
 	/* It has a length and a pointer for its UTF-8, and in 3.11 a length for its wchar_t. */
-	python->wide = at[TEXT_ASCII] + (version->minor == 11 ? 3 : 2) * sizeof(u64);
+	python->wide = at[TEXT_ASCII] + (minor == 11 ? 3 : 2) * sizeof(u64);
 
 	return at[FRAME_INSTRUCTION] < at[FRAME_OWNER] && at[FRAME_OWNER] < MAX_FRAME_SIZE &&
 	       code_agrees(python, target);
@@ -171,19 +186,18 @@ static int check_cookie(const struct python *python, struct user_data_target *ta
 
 static int try_newer(struct python *python, struct user_data_target *target)
 {
-	const struct python *version, *fitting = NULL;
-	unsigned int nr = 0;
+	int fitting = 0, nr = 0;
 
-	for (version = versions; version < versions + ARRAY_SIZE(versions); version++) {
-		if (version->minor >= FIRST_DESCRIBED && try_version(python, target, version)) {
-			fitting = version;
+	for (int minor = FIRST_DESCRIBED; minor <= NEWEST; minor++) {
+		if (try_version(python, target, minor)) {
+			fitting = minor;
 			nr++;
 		}
 	}
 
 	if (nr != 1)
 		return refuse(target, "Python 3.%u is not a known version (3.%u to 3.%u are), %s",
-			      python->minor, versions[0].minor, version[-1].minor,
+			      python->minor, OLDEST, NEWEST,
 			      "and its _Py_DebugOffsets is not like theirs");
 
 	if (try_version(python, target, fitting) &&
@@ -191,7 +205,8 @@ static int try_newer(struct python *python, struct user_data_target *target)
 		return 0;
 
 	return fail(target, USER_DATA_NOT_READY,
-		    "Python 3.%u is not a known version, and has shown no frame to check", python->minor);
+		    "Python 3.%u is not a known version, and has shown no frame to check",
+		    python->minor);
 }
 
 static int read_version(struct python *python, struct user_data_target *target)
@@ -209,12 +224,11 @@ static int read_version(struct python *python, struct user_data_target *target)
 		return err;
 
 	python->minor = version >> 16;
-	if (version >> 24 != 3 || python->minor < versions[0].minor)
+	if (version >> 24 != 3 || python->minor < OLDEST)
 		return refuse(target, "Python %u.%u is not a known version", (u8)(version >> 24),
 			      python->minor);
 
-	python->is_known = python->minor - versions[0].minor < (int)ARRAY_SIZE(versions) &&
-			   (version >> 4 & 0xf) >= RELEASE_CANDIDATE;
+	python->is_known = python->minor <= NEWEST && (version >> 4 & 0xf) >= RELEASE_CANDIDATE;
 
 	if (python->minor >= FIRST_DESCRIBED)
 		return check_cookie(python, target);
@@ -237,7 +251,7 @@ int python__identify(struct python *python, struct user_data_target *target)
 	err = user_data_target__find_address(target, "_PyRuntime", &python->runtime, &symbol);
 	if (err == USER_DATA_ABSENT)
 		return fail(target, err, "%s is not CPython 3.%u or later\n%s",
-			    user_data_target__path(target), versions[0].minor,
+			    user_data_target__path(target), OLDEST,
 			    "If it only starts that, name it with --user-data-exe.");
 	if (err)
 		return err;
@@ -259,7 +273,7 @@ int python__identify(struct python *python, struct user_data_target *target)
 	if (!python->is_known)
 		return try_newer(python, target);
 
-	if (!try_version(python, target, &versions[python->minor - versions[0].minor]))
+	if (!try_version(python, target, python->minor))
 		return refuse(target, "this Python 3.%u has other code objects than the known one",
 			      python->minor);
 	return 0;

@@ -43,7 +43,8 @@ static void add_frames(struct user_data_tree *tree, const struct python *python,
 	const u64 *at = python->at;
 
 	list = add(tree, NODE_BEHIND(current, at[FRAME_CODE]),
-		   .action = PERF_USER_DATA_REPEAT_LIST, .step = at[FRAME_PREVIOUS] - at[FRAME_CODE],
+		   .action = PERF_USER_DATA_REPEAT_LIST,
+		   .step = at[FRAME_PREVIOUS] - at[FRAME_CODE],
 		   NODE_FRAMES(request, python->minor == 11 ? 1 : FEW_FRAMES));
 	slots[PYTHON_LIST] = list;
 	slots[PYTHON_CODE] = add(tree, NODE_AT(list, 0), NODE_BYTES(sizeof(u64)));
@@ -97,8 +98,8 @@ static void add_first_lines(struct user_data_tree *tree, const struct python *py
 	gate = user_data_tree__gate(tree, gate, 0, 16, (u16)python->code_type);
 	add_lines(tree, python, current, gate, LINES_SIZE, slots);
 
-	gate = user_data_tree__gate(tree, beside(tree, node, at[FRAME_OWNER] - at[FRAME_CODE]), 0, 2,
-				    PYTHON_OWNED_BY_C);
+	node = beside(tree, node, at[FRAME_OWNER] - at[FRAME_CODE]);
+	gate = user_data_tree__gate(tree, node, 0, 2, PYTHON_OWNED_BY_C);
 	add_lines(tree, python, add(tree, NODE_BEHIND(current, at[FRAME_PREVIOUS])), gate,
 		  MORE_LINES_SIZE, slots + PYTHON_LINES_SLOTS);
 }

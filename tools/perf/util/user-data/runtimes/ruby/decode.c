@@ -104,7 +104,9 @@ static enum user_data_state walk_frames(const struct user_data_value *value,
 	}
 
 	/* The last is always a dummy. */
-	return left <= size ? USER_DATA_OK : get(items, slots[RUBY_FRAMES]).state ?: USER_DATA_FAULT;
+	if (left <= size)
+		return USER_DATA_OK;
+	return get(items, slots[RUBY_FRAMES]).state ?: USER_DATA_FAULT;
 }
 
 static const char * const entries[] = { "vm_exec", "rb_vm_exec", NULL };

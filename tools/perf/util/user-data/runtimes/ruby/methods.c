@@ -21,7 +21,8 @@
 
 /* ruby_global_symbols is a count, a hash table, and an array of pages. */
 #define TABLE_PAGES	16
-#define MAX_IDS		(1 << 24)
+#define TABLE_SIZE	24
+#define MAX_IDS		0x1000000
 /* A page is an array that has a string and a symbol for each ID. */
 #define IDS_PER_PAGE	512
 #define ARRAY_POINTER	32
@@ -106,7 +107,8 @@ static bool is_table(struct heap *heap, const u64 *words)
 
 	at = elements_of(heap, words[TABLE_PAGES / sizeof(u64)], &nr);
 	at = nr ? elements_of(heap, word_at(heap, at), &nr) : 0;
-	return nr > 2 * '+' && !strcmp(text_of(heap, word_at(heap, at + 2 * '+' * sizeof(u64))), "+");
+	return nr > 2 * '+' &&
+	       !strcmp(text_of(heap, word_at(heap, at + 2 * '+' * sizeof(u64))), "+");
 }
 
 /* Returns how many there are in .data, with the address in the file of one in @found. */
@@ -121,7 +123,7 @@ static unsigned int search(struct heap *heap, struct user_data_module *module, u
 
 	if (words && !user_data_target__read(heap->target, module->bias + data.sh_addr, words,
 					     data.sh_size)) {
-		for (u64 at = 0; at + TABLE_PAGES + sizeof(u64) <= data.sh_size; at += sizeof(u64)) {
+		for (u64 at = 0; at + TABLE_SIZE <= data.sh_size; at += sizeof(u64)) {
 			if (is_table(heap, words + at / sizeof(u64))) {
 				*found = data.sh_addr + at;
 				nr++;
