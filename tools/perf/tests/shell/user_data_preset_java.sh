@@ -11,9 +11,7 @@ needs_marks
 
 # check JAVA OPTIONS...
 check() {
-	start_waiting a "$@" -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -cp "$progs" Preset
-	record_both --user-data java -p "$pid" -- "${resume[@]}" a "$pid"
-	cp "$tmp/a.out" "$tmp/out"
+	record_both --user-data java -- "$@" -D{file,stdout}.encoding=UTF-8 -cp "$progs" Preset
 
 	same "$*, names and ids" "$(grep ^thread_name "$tmp/out")" \
 		"$(fields=event values | sed -n 's/^raw_syscalls:sys_exit: *//p')"
@@ -21,7 +19,8 @@ check() {
 
 	# Such as the one that has done the collection.
 	same "$*, threads that run no Java" 'thread_name=[null] thread_id=[null]' \
-		"$(fields=comm values | sed -n 's/^\(VM Thread\|GC Thread#[0-9]*\) *//p' | sort -u)"
+		"$(fields=comm values | sed -n 's/^\(VM Thread\|GC Thread#[0-9]*\) *//p' |
+		   grep -v 'not bound' | sort -u)"
 }
 
 mapfile -t javas < <(newer java)

@@ -32,11 +32,17 @@ done
 # From 3.13 on, one that is newer than perf describes itself. This makes a copy say that it is 3.99.
 for python in $(newer python3); do
 	"$python" -I -S - "$tmp/future" <<-'PYTHON' || continue
-		import sys
-		code, old = open(sys.executable, 'rb').read(), sys.hexversion.to_bytes(8, 'little')
-		if sys.version_info < (3, 13) or old not in code:
-		    sys.exit(1)
-		open(sys.argv[1], 'wb').write(code.replace(old, old[:2] + bytes([99]) + old[3:]))
+		import ctypes, os, sys
+		at = ctypes.addressof(ctypes.c_long.in_dll(ctypes.pythonapi, 'Py_Version'))
+		for line in open('/proc/self/maps'):
+		    span, _, offset, *_, path = line.split()
+		    start, end = (int(text, 16) for text in span.split('-'))
+		    if start <= at < end and os.path.samefile(path, sys.executable):
+		        code = bytearray(open(path, 'rb').read())
+		        code[at - start + int(offset, 16) + 2] = 99
+		        open(sys.argv[1], 'wb').write(code)
+		        sys.exit(sys.version_info < (3, 13))
+		sys.exit(1)
 	PYTHON
 	chmod +x "$tmp/future"
 	PYTHONHOME=${python%/bin/*} LD_LIBRARY_PATH=${python%/bin/*}/lib \

@@ -26,6 +26,10 @@ record_marks --user-data python --user-data 'file=%ax:u8' -- \
 same "a preset's value gives way" 'function="mark" file=236 python.file="mark.py"' \
 	"$(values | sort -u)"
 
+"${perf_record[@]}" -o "$data" --user-data python --user-data php -- /usr/bin/python3 -I -S -c '' \
+	2>"$tmp/err" && fail "a preset that the program lacks is accepted"
+same "a shared name is not the reason" 1 "$(grep -c 'is not PHP' "$tmp/err")"
+
 # shellcheck disable=SC2016
 three=(sh -c '/usr/bin/python3 -I -S "$0/preset-stack.py" depths
 	/usr/bin/php -n "$0/preset-php.php" depths

@@ -34,8 +34,8 @@ public class Preset {
 		double heavy = 0, light = 0;
 
 		work("warm", 1);
-		System.err.println("ready");
-		System.in.read();
+		// perf does not stop a thread of the JVM, and looks ten times a second.
+		Thread.sleep(1000);
 
 		mark();
 		run(new Thread(Preset::mark), "http-nio-8080-exec-12, too long for a comm");

@@ -98,6 +98,18 @@ bool user_data_wish__expect(const struct user_data_wish *wish, struct user_data_
 	return changed;
 }
 
+/* Another preset has its value. That matters only if the program has both runtimes. */
+static int plan_second(struct user_data_wish *wish, struct user_data_plan *plan,
+		       struct user_data_target *target)
+{
+	struct user_data_plan scratch = { };
+
+	memset(plan->values, 0, sizeof(plan->values));
+	return wish->runtime->add(&scratch, target, wish->expr) ?:
+	       user_data_target__refuse(target, "it has %s too; to read that, write NAME=%s",
+					wish->runtime->name, wish->runtime->name);
+}
+
 static int plan_values(struct user_data_wish *wish, const struct user_data_desc *desc,
 		       struct user_data_plan *plan, struct user_data_target *target)
 {
@@ -106,9 +118,7 @@ static int plan_values(struct user_data_wish *wish, const struct user_data_desc 
 	int err = 0;
 
 	if (!value)
-		return user_data_target__fail(target, USER_DATA_ABSENT,
-					      "another preset gives '%s' in %s; rename one with NAME=",
-					      wish->runtime->value, user_data_target__path(target));
+		return plan_second(wish, plan, target);
 
 	if (wish->in_attr)
 		memcpy(value, &desc->values[wish->values[USER_DATA_ROLE_MAIN]], sizeof(*value));

@@ -27,12 +27,14 @@ enum java_slot {
  * @module: its libjvm.so
  * @err: the first failure, after which all answers are 0
  * @major: its version, once that is known
+ * @started: it has threads. Until then, its tables may not be filled in.
  */
 struct hotspot {
 	struct user_data_target	*target;
 	struct user_data_module	*module;
 	int			err;
 	int			major;
+	bool			started;
 };
 
 /* The unsigned integer of @size bytes at @addr. */

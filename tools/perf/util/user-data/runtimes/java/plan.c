@@ -138,6 +138,8 @@ static int read_layout(struct hotspot *vm, struct layout *layout)
 	if (!thread)
 		return not_started(vm);
 
+	vm->started = true;
+
 	/* Its pointers have their colour in bits that change. */
 	if (hotspot__flag(vm, "UseZGC", false))
 		return refuse(vm->target, "a JVM with ZGC cannot be read");

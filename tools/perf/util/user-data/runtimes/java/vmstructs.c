@@ -92,9 +92,6 @@ static u64 find_entry(struct hotspot *vm, const char *table, const char *type, c
 
 	for (u64 i = 0, text; !known && !place && i < MAX_ENTRIES; i++) {
 		text = word(vm, entries + i * stride + type_at);
-		if (!text && !i)
-			vm->err = vm->err ?: user_data_target__fail(vm->target, USER_DATA_NOT_READY,
-								    "the JVM is being loaded");
 		if (!text)
 			break;
 
@@ -103,6 +100,9 @@ static u64 find_entry(struct hotspot *vm, const char *table, const char *type, c
 			place = i + 1;
 	}
 
+	if (!vm->err && !known && !place && !vm->started)
+		vm->err = user_data_target__fail(vm->target, USER_DATA_NOT_READY,
+						 "this JVM does not describe %s yet", key);
 	if (vm->err)
 		return 0;
 

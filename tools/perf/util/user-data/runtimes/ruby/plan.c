@@ -5,6 +5,7 @@
 #include <linux/unaligned.h>
 
 #include "user-data/program/find.h"
+#include "user-data/program/link.h"
 #include "user-data/runtimes/ruby/ruby.h"
 
 #define add user_data_tree__add
@@ -190,6 +191,7 @@ int ruby__add(struct user_data_plan *plan, struct user_data_target *target,
 	if (err || !request.stack)
 		return err;
 
-	return ruby__name_methods(target, module, layout, table,
+	return user_data_target__load_libraries(target) ?:
+	       ruby__name_methods(target, module, layout, table,
 				  &plan->values[USER_DATA_ROLE_STACK]->names);
 }
