@@ -101,11 +101,13 @@ class Series:
         # Each file that the series adds, with the last patch that touches it.
         self.added: dict[str, Path] = {}
         for patch in self.patches:
-            for name, new in re.findall(
-                    r'^diff --git a/\S+ b/(\S+)\n(new file)?',
+            for name, change in re.findall(
+                    r'^diff --git a/\S+ b/(\S+)\n(new file|deleted file)?',
                     patch.read_text(errors='replace'), re.MULTILINE):
                 self.touched.add(name)
-                if new or name in self.added:
+                if change == 'deleted file':
+                    self.added.pop(name, None)
+                elif change or name in self.added:
                     self.added[name] = patch
 
     @contextmanager

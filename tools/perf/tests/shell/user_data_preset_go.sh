@@ -15,7 +15,7 @@ sorted() {
 	local id rest
 
 	while read -r id rest; do
-		# shellcheck disable=SC2086
+		# shellcheck disable=SC2046,SC2086
 		echo "$id" $(printf '%s\n' $rest | LC_ALL=C sort)
 	done
 }

@@ -19,7 +19,7 @@ check() {
 
 	# Such as the one that has done the collection.
 	same "$*, threads that run no Java" 'thread_name=[null] thread_id=[null]' \
-		"$(fields=comm values | sed -n 's/^\(VM Thread\|GC Thread#[0-9]*\) *//p' |
+		"$(fields='comm' values | sed -n 's/^\(VM Thread\|GC Thread#[0-9]*\) *//p' |
 		   grep -v 'not bound' | sort -u)"
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154,SC2034
+# shellcheck shell=bash disable=SC2154,SC2034,SC2120
 # For the tests of presets. After user_data_record.sh.
 
 # newer COMMAND: each bin/COMMAND under the prefixes in $PERF_USER_DATA_NEWER, A:B:...

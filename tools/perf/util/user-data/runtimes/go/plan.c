@@ -163,8 +163,8 @@ static void find_g(struct go *go, const struct go_image *image)
 		return;
 	}
 
-	for (const GElf_Phdr *phdr = file->segments; phdr < file->segments + file->nr_segments;
-	     phdr++) {
+	for (size_t i = 0; i < file->nr_segments; i++) {
+		const GElf_Phdr *phdr = &file->segments[i];
 		const u8 *start = phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X) ?
 				  go_image__bytes(image, phdr->p_vaddr, phdr->p_filesz) : NULL;
 		const u8 *at = start;

@@ -119,8 +119,8 @@ bool go_types__read(struct go_types *types, const struct go_image *image)
 	struct go_types candidate;
 	unsigned int found = 0;
 
-	for (const GElf_Phdr *phdr = file->segments; phdr < file->segments + file->nr_segments;
-	     phdr++) {
+	for (size_t i = 0; i < file->nr_segments; i++) {
+		const GElf_Phdr *phdr = &file->segments[i];
 		const u8 *bytes = phdr->p_type == PT_LOAD ?
 				  go_image__bytes(image, phdr->p_vaddr, phdr->p_filesz) : NULL;
 
