@@ -54,7 +54,7 @@ class Rules(Case):
 
     def test_backport(self):
         backport = self.top / 'patches/6.12'
-        shutil.copy(next((self.top / 'patches' / PRIMARY).glob('*/*python-preset*')), backport)
+        shutil.copy(next((self.top / 'patches' / PRIMARY).glob('*/*preset-for-PHP*')), backport)
         self.append(min(backport.glob('*.patch')), '\n' * 5000)
 
         done = self.check()

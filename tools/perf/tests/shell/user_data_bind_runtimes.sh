@@ -94,7 +94,7 @@ same "auto: Python" "$((10 * runs)) function=\"Job.held\"
 $((30 * runs)) function=\"released\"" "$(present | grep function=)"
 [ -z "$busy" ] || same "auto: Go" 1 "$(present | grep -c "^30 goroutine=$busy ")"
 same "auto: OpenTelemetry" $'3 http.route="/cart"\n3 peer="/cart"' \
-	"$(marks | grep -o '[a-z.]*="/cart"' | tally)"
+	"$(marks | grep -v 'goroutine=[0-9]' | grep -o '[a-z.]*="/cart"' | tally)"
 same "auto: no runtime" "1 nothing" "$(present | grep nothing)"
 same "auto: one line for a program that is refused" 1 \
 	"$(grep -c '^--user-data: .*preset-future: .*is not a known version' "$tmp/err")"

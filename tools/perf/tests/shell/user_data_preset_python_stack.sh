@@ -72,17 +72,18 @@ check() {
 check_outputs() {
 	local python=(--user-data-filter function=heavy)
 
-	same "children" 1 "$(perf report -i "$data" --stdio --children -g none --sort dso,sym |
+	same "children" 1 "$(perf report -i "$data" --stdio --no-inline --children -g none \
+		--sort dso,sym |
 		awk '$1 + 0 > 10 && $3 ~ /preset-stack.py$/ && $5 == "handle"' | wc -l)"
 	same "callers" "<module> split handle heavy" \
-		"$(perf report -i "$data" --stdio --no-children -g folded,0,caller --sort comm \
-		   "${python[@]}" | grep -m 1 -o '<module>;.*;heavy' |
+		"$(perf report -i "$data" --stdio --no-inline --no-children -g folded,0,caller \
+		   --sort comm "${python[@]}" | grep -m 1 -o '<module>;.*;heavy' |
 		   sed 's/split[^;]*listcomp>;//' | tr ';' ' ')"
 	same "--max-stack" '[cut];handle;heavy' \
 		"$(names --max-stack 2 "${python[@]}" | tally | sort -rn | sed -n '1s/^[0-9]* //p')"
 
-	perf script -i "$data" -s "$(dirname "$0")/../../scripts/python/stackcollapse.py" \
-		>"$tmp/folded"
+	perf script -i "$data" --no-inline \
+		-s "$(dirname "$0")/../../scripts/python/stackcollapse.py" >"$tmp/folded"
 	same "folded" 1 \
 		"$(grep -c '^python[0-9.]*;<module>;split;.*handle;heavy [0-9]*$' "$tmp/folded")"
 }

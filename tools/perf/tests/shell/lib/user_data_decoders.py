@@ -3,7 +3,6 @@
 
 import os
 import struct
-import subprocess
 
 from user_data_file import (CUT, DECODED, FAULT, IN_LAYOUT, MAGIC, NULL, OK, STACK, STRING,
                             UNSIGNED, PerfTest, Value, main)
@@ -162,15 +161,6 @@ class Stacks(PerfTest):
         for keys in "dso,sym", "srcline,srcfile":
             self.assertNotIn("\x1b", self.perf("report", "--stdio", "--children", "-s", keys))
         self.assertEqual(os.listdir(self.dir), ["perf.data"])
-
-    def test_pprof(self):
-        self.need_python_scripting()
-        self.write(python(python_sample(python_frame("f"), python_frame("main", "b.py"))))
-        self.perf("script", "-s", os.path.join(os.path.dirname(os.path.realpath(__file__)),
-                                               "../../../scripts/python/pprof.py"))
-        text = subprocess.run(["go", "tool", "pprof", "-raw", "profile.pb.gz"], cwd=self.dir,
-                              check=True, capture_output=True, text=True).stdout
-        self.assertRegex(text, r" f a\.py:9\b.*\n.* main b\.py:0\b")
 
     def test_version_is_kept(self):
         self.write(python_recording("<"))

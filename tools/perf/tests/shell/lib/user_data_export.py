@@ -9,6 +9,7 @@ import shutil
 import struct
 import subprocess
 
+from user_data_decoders import python, python_frame, python_sample
 from user_data_file import (BASE, NULL, STRING, UNSIGNED, Event, PerfTest, Recording, Value, main)
 
 PERF_DIR = os.path.abspath(os.path.join(os.path.dirname(__file__), "../../.."))
@@ -139,6 +140,11 @@ class Export(PerfTest):
         self.assertNotIn("sql", self.pprof("-tags"))
         self.assertEqual(self.top("-tagfocus=id=0:10"), {"parse": (2, 2), "main": (2, 4)})
         self.assertIn("user data named sq.", self.refusal(*self.script("pprof", "--label", "sq")))
+
+    def test_pprof_has_files_and_lines(self):
+        self.write(python(python_sample(python_frame("f"), python_frame("main", "b.py"))))
+        self.export_pprof()
+        self.assertRegex(self.pprof("-raw"), r" f a\.py:9\b.*\n.* main b\.py:0\b")
 
     def test_pprof_keeps_events_apart(self):
         self.sample(1, b"", (MAIN,), event=1, times=5)

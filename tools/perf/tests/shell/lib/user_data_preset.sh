@@ -51,7 +51,7 @@ values() {
 # names [OPTIONS...]: FUNCTION;... for each sample, from the outermost frame
 names() {
 	perf script --kallsyms /dev/null -i "$data" -F "ip,sym${fields:+,$fields}" \
-		--max-stack 200 "$@" | awk '
+		--max-stack 200 --no-inline "$@" | awk '
 		/^\t/ { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = $0 (stack == "" ? "" : ";") stack }
 		!NF && stack != "" { print stack; stack = "" }'
 }
