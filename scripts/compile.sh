@@ -88,6 +88,11 @@ compile_perf() {
 		"${lean_perf_options[@]}" "${@:3}" "$2/perf"
 }
 
+compile_perf_module() {
+	make_in "$out/perf" -C "$tree/tools/perf" O="$out/perf" JOBS="$jobs" "${perf_options[@]}" \
+		"${lean_perf_options[@]}" "$out/perf/python/perf$(/usr/bin/python3-config --extension-suffix)"
+}
+
 compile_programs() {
 	local options=("${for_arch[@]}" "KHDR_INCLUDES=-isystem $kernel_out/usr/include")
 
@@ -134,6 +139,7 @@ build_perf_test_programs() {
 	command -v rustc >/dev/null || need_packages rustc
 	step "Building the unpatched perf$(first_time "$out/perf-stock/perf" 2)" perf-stock \
 		compile_perf "$stock" "$out/perf-stock" "${small_perf_options[@]}" DEBUG=1 EXTRA_CFLAGS=-g2 WERROR=0
+	[[ -n $cross ]] || step "Building perf's Python module" perf-module compile_perf_module
 	step "Building the programs for perf's tests" perf-programs \
 		make_in "$out/perf-programs" -C "$tree/tools/perf/tests/shell/user_data" \
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"

@@ -113,8 +113,8 @@ perf_suites() {
 
 host_suites=(
 	api-io.c dwarf-expr.c otel-context.c sample-parsing.c user-data-expr.c
-	user_data_{args_every_insn,decoders,export,forms,fuzz,layouts,preset_errors,read}.sh
-	user_data_{record,types}_errors.sh
+	user_data_{args_every_insn,decoders,export,forms,fuzz,layouts,module,preset_errors,read}.sh
+	user_data_{{record,types}_errors,tools,waits}.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)
 
@@ -131,7 +131,7 @@ perf_guest() {
 # A guest of another architecture has no Python, PostgreSQL or compiler.
 perf_foreign() {
 	perf_suites sample-parsing.c \
-		user_data_{args_every_insn,bind_libraries,libpfm,preset_{errno,go,otel},record_{layouts,values}}.sh \
+		user_data_{args_every_insn,bind_libraries,libpfm,off_cpu,preset_{errno,go,otel},record_{layouts,values}}.sh \
 		user_data_types_{c,cxx,rust}.sh
 }
 

@@ -6,6 +6,8 @@
 . "$(dirname "$0")/lib/user_data_record.sh"
 # shellcheck source=lib/user_data_preset.sh
 . "$(dirname "$0")/lib/user_data_preset.sh"
+# shellcheck source=lib/user_data_wait.sh
+. "$(dirname "$0")/lib/user_data_wait.sh"
 needs_kernel
 
 event=user_data_test_$$:tick
@@ -88,6 +90,28 @@ with_pgbench() {
 	done
 }
 
+# Next to the running server of check(). One session holds a row that another wants.
+with_waits() {
+	local update="update locked set n = n + 1"
+
+	"${psql[@]}" -c 'create table locked as select 0 as n'
+	printf '%s\n' '\timing on' "$update;" 'select pg_sleep(0.6);' >"$tmp/second.sql"
+	printf '%s\n' 'begin;' 'select from locked for update;' \
+		"\\! ${psql[*]} -f $tmp/second.sql >$tmp/times &" \
+		"do \$\$ begin while not exists (select from pg_locks where not granted) loop" \
+		'perform pg_sleep(0.05); end loop; perform pg_sleep(1.8); end $$;' 'commit;' \
+		>"$tmp/first.sql"
+
+	# shellcheck disable=SC2016
+	record_waits --user-data postgres -p "$server" -- bash -c '"$@"
+		until [ "$(grep -c Time "$0")" = 2 ]; do sleep 0.2; done' "$tmp/times" \
+		"${psql[@]}" -f "$tmp/first.sql"
+	# shellcheck disable=SC2046
+	shares "$1, a row lock and a sleep" \
+		$(awk '/^Time/ { printf "%.0f ", $2 * 1e6 }' "$tmp/times") -- \
+		"$(waited "sql=$update;")" "$(waited 'query=select pg_sleep($1)')"
+}
+
 # Next to the running server of check(), a copy of it in single-user mode.
 two_installations() {
 	local copy=$tmp/copy/bin/postgres probe=${event}2
@@ -150,6 +174,7 @@ check() {
 
 	two_installations "$1"
 	with_pgbench "$1"
+	with_waits "$1"
 
 	kill -INT "$server"
 	wait $recorder

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What a 32-byte field costs 'perf report'. A benchmark to run by hand, not a test.
+"""What a 32-byte value costs 'perf report'. A benchmark to run by hand, not a test.
 
     python3 user_data_bench.py [SAMPLES [ROUNDS]]
 
@@ -14,22 +14,24 @@ import subprocess
 import sys
 import tempfile
 
-from user_data_file import BASE, STRING, Event, Recording, Value
+from user_data_file import BASE, IN_LAYOUT, ITEM, OK, STRING, Event, Recording, Value
 
-# Sort keys without the field, and keys with it that give as many rows.
-PAIRS = [("sym", "sym"), ("pid", "tag"), ("pid,sym", "tag,sym")]
-CASES = [case for plain, field in PAIRS for case in (("plain", plain), ("field", field))]
+# Sort keys without the value, and keys with it that give as many rows.
+PAIRS = [("pid", "tag"), ("pid,sym", "tag,sym")]
+CASES = [case for plain, keys in PAIRS for case in
+         (("plain", plain), ("field", plain), ("field", keys), ("bound", plain), ("bound", keys))]
 
 
 def write(path, event, samples, pid):
     rng = random.Random(1)
-    rec = Recording(event)
+    rec = Recording(event, version=2 if event.layouts else 1)
     rec.exec(pid)
     rec.mmap(pid)
     rec.mmap(pid, path="//anon", inode=1)
     for _ in range(samples):
         value = rng.randrange(100)
-        rec.sample(b"/api/v1/customers/orders/%07d" % value, pid=pid, tid=pid + value,
+        text = b"/api/v1/customers/orders/%07d" % value
+        rec.sample(text, pid=pid, tid=pid + value, bound=(1, OK), items=[(1, OK, text)],
                    stack=(BASE + 16 * rng.randrange(500),))
     with open(path, "wb") as out:
         out.write(rec.file())
@@ -54,7 +56,10 @@ def main():
             symbols.writelines(f"{BASE + 16 * i:x} 10 function_{i}\n" for i in range(500))
             symbols.flush()
             write(f"{tmp}/plain", Event(), samples, pid)
-            write(f"{tmp}/field", Event([32], [Value("tag", STRING, program=True)]), samples, pid)
+            write(f"{tmp}/field", Event([32], [Value("tag", STRING)]), samples, pid)
+            write(f"{tmp}/bound", Event([], [Value("tag", STRING, source=IN_LAYOUT)],
+                                        layouts={1: [Value("tag", STRING, 1, source=ITEM)]}),
+                  samples, pid)
             runs = [[measure(f"{tmp}/{name}", keys) for name, keys in CASES] for _ in range(rounds)]
             sizes = {name: os.path.getsize(f"{tmp}/{name}") for name, _ in CASES}
         finally:
@@ -62,7 +67,7 @@ def main():
 
     best = [min(case) for case in zip(*runs)]
     for i, ((name, keys), (seconds, peak)) in enumerate(zip(CASES, best)):
-        print(f"{name} --sort {keys:8} {seconds:5.2f} s {seconds / best[i - i % 2][0]:5.2f}x  "
+        print(f"{name} --sort {keys:8} {seconds:5.2f} s {seconds / best[i - i % 5][0]:5.2f}x  "
               f"peak {peak / 1024:4.0f} MiB, with the mapped file of {sizes[name] / 2**20:.0f} MiB")
 
 

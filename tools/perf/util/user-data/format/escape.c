@@ -85,6 +85,22 @@ size_t user_data__escape(char *out, const void *data, size_t len, const char *al
 	return end - out;
 }
 
+/* The same for a name, which needs no escapes for quotes and backslashes. */
+size_t user_data__printable(char *out, const void *data, size_t len)
+{
+	const u8 *s = data;
+	char *end = out;
+
+	for (size_t i = 0; i < len; ) {
+		if (s[i] >= ' ' && s[i] <= '~')
+			*end++ = s[i++];
+		else
+			i += escape_one(&end, s + i, len - i, "");
+	}
+	*end = '\0';
+	return end - out;
+}
+
 int user_data__fputs(const void *data, size_t len, const char *also, FILE *fp)
 {
 	int printed = 0;
@@ -96,6 +112,17 @@ int user_data__fputs(const void *data, size_t len, const char *also, FILE *fp)
 		printed += fwrite(buf, 1, end - buf, fp);
 	}
 	return printed;
+}
+
+/* End @text, which has been escaped, with dots if its @len is more than @width. */
+void user_data__shorten(char *text, size_t len, size_t width)
+{
+	if (len <= width)
+		return;
+
+	for (len = width - strlen("..."); (text[len] & 0xc0) == 0x80; len--)
+		;
+	memcpy(text + len, "...", sizeof("..."));
 }
 
 /* Undo user_data__escape() in place. Returns the length, or -1 for a bad escape. */

@@ -10,6 +10,8 @@
 #define USER_DATA_ESCAPED_SIZE(len)	(4 * (len) + 3)
 
 size_t user_data__escape(char *out, const void *data, size_t len, const char *also);
+size_t user_data__printable(char *out, const void *data, size_t len);
+void user_data__shorten(char *text, size_t len, size_t width);
 ssize_t user_data__unescape(char *str);
 int user_data__fputs(const void *data, size_t len, const char *also, FILE *fp);
 void user_data__fputs_json(const void *data, size_t len, FILE *fp);

@@ -12,27 +12,6 @@
 #include "util/sample.h"
 #include "user-data/format/sample.h"
 
-unsigned int perf_event_attr__nr_user_data(const struct perf_event_attr *attr)
-{
-	unsigned int nr = 0;
-
-	if (!(attr->sample_type & PERF_SAMPLE_USER_DATA))
-		return 0;
-
-	while (nr < PERF_USER_DATA_MAX_FIELDS && attr->sample_user_data[nr].base &&
-	       attr->sample_user_data[nr].base != PERF_USER_DATA_BASE_BOUND)
-		nr++;
-	return nr;
-}
-
-bool perf_event_attr__has_bindings(const struct perf_event_attr *attr)
-{
-	unsigned int nr = perf_event_attr__nr_user_data(attr);
-
-	return (attr->sample_type & PERF_SAMPLE_USER_DATA) && nr < PERF_USER_DATA_MAX_FIELDS &&
-	       attr->sample_user_data[nr].base;
-}
-
 static size_t field_offset(const struct perf_event_attr *attr, unsigned int index)
 {
 	size_t offset = 0;

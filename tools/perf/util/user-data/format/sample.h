@@ -22,8 +22,27 @@ struct user_data_raw {
 };
 
 /* The fields that have a chain of their own. */
-unsigned int perf_event_attr__nr_user_data(const struct perf_event_attr *attr);
-bool perf_event_attr__has_bindings(const struct perf_event_attr *attr);
+static inline unsigned int perf_event_attr__nr_user_data(const struct perf_event_attr *attr)
+{
+	unsigned int nr = 0;
+
+	if (!(attr->sample_type & PERF_SAMPLE_USER_DATA))
+		return 0;
+
+	while (nr < PERF_USER_DATA_MAX_FIELDS && attr->sample_user_data[nr].base &&
+	       attr->sample_user_data[nr].base != PERF_USER_DATA_BASE_BOUND)
+		nr++;
+	return nr;
+}
+
+static inline bool perf_event_attr__has_bindings(const struct perf_event_attr *attr)
+{
+	unsigned int nr = perf_event_attr__nr_user_data(attr);
+
+	return (attr->sample_type & PERF_SAMPLE_USER_DATA) && nr < PERF_USER_DATA_MAX_FIELDS &&
+	       attr->sample_user_data[nr].base;
+}
+
 size_t perf_event_attr__user_data_size(const struct perf_event_attr *attr, const void *data,
 				       const void *end, bool swapped);
 void perf_event_attr__swap_user_data(struct perf_event_attr *attr);

@@ -12,6 +12,7 @@
 #include "user-data/format/desc.h"
 #include "user-data/format/error.h"
 #include "user-data/format/sample.h"
+#include "user-data/format/wait.h"
 #include "user-data/plan/fields.h"
 #include "user-data/record/events.h"
 
@@ -38,7 +39,7 @@ static bool is_chosen(struct strlist *patterns, struct evsel *evsel)
 	if (evsel__leader(evsel)->sample_read)
 		evsel = evsel__leader(evsel);
 
-	if (!patterns)
+	if (!patterns || evsel__samples_waits(evsel))
 		return can_carry(evsel);
 
 	strlist__for_each_entry(pattern, patterns) {

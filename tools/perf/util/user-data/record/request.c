@@ -12,14 +12,17 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/record.h"
+#include "util/session.h"
 #include "util/string2.h"
 #include "util/strlist.h"
 #include "util/target.h"
 #include "user-data/format/sample.h"
+#include "user-data/format/wait.h"
 #include "user-data/plan/fields.h"
 #include "user-data/record/access.h"
 #include "user-data/record/binder.h"
 #include "user-data/record/check.h"
+#include "user-data/record/clock.h"
 #include "user-data/record/events.h"
 #include "user-data/record/request.h"
 #include "user-data/record/trace.h"
@@ -155,6 +158,18 @@ static int name_values(struct user_data_job *job, struct user_data_request *requ
 	job->binder->wishes.call_graphs = callchain_param.enabled;
 	return user_data_wishes__init(&job->binder->wishes, request->exprs, request->nr_exprs,
 				      request->is_reserved, attr_exprs);
+}
+
+static int check_wait_name(struct user_data_job *job, const struct user_data_request *request)
+{
+	const struct user_data_desc *desc = job->binder->wishes.desc;
+
+	for (u32 i = 0; request->off_cpu && i < desc->nr_values; i++) {
+		if (!strcmp(desc->values[i].name, USER_DATA_WAIT_VALUE))
+			return refuse("--off-cpu has a value called '" USER_DATA_WAIT_VALUE
+				      "'; rename yours with NAME=");
+	}
+	return 0;
 }
 
 /* A pointer has the size that it has in the program, if there is one. */
@@ -316,9 +331,16 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 		return refuse("out of memory");
 
 	job->names_symbols = names_symbols(request);
+	if (request->off_cpu) {
+		request->waits = user_data_waits__new(evlist, opts, host_machine());
+		if (!request->waits)
+			return -EINVAL;
+	}
+
 	if (user_data_events__check(evlist, request->events) ||
 	    find_scope(job, request, opts, argv) ||
 	    name_values(job, request, attr_exprs) ||
+	    check_wait_name(job, request) ||
 	    (job->names_symbols && user_data_binder__check(job->binder, &job->scope)) ||
 	    make_fields(job, attr_exprs) ||
 	    check_access(job, &opts->target) ||
@@ -330,6 +352,14 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 	user_data_events__configure(evlist, request->events, &job->fields,
 				    job->binder->wishes.desc, job->binder->wishes.has_stacks);
 	return 0;
+}
+
+void user_data_request__config(struct user_data_request *request, struct perf_session *session,
+			       const struct record_opts *opts, user_data_writer write, void *arg)
+{
+	if (request->job)
+		user_data_clock__stamp(&session->header, opts);
+	user_data_waits__config(request->waits, write, arg);
 }
 
 /* Not if the files of the programs are enough, and not for long if the machine is profiled. */
@@ -373,7 +403,7 @@ int user_data_request__start(struct user_data_request *request, struct evlist *e
 		return refuse("cannot start the thread that watches processes");
 
 	if (trace)
-		job->trace = user_data_trace__start(job->watch, workload, reach);
+		job->trace = user_data_trace__start(job->watch, request->waits, workload, reach);
 	job->started = true;
 	return 0;
 }
@@ -412,6 +442,7 @@ int user_data_request__exit(struct user_data_request *request)
 	while (request->nr_exprs)
 		user_data_expr__exit(&request->exprs[--request->nr_exprs]);
 
+	user_data_waits__delete(request->waits);
 	strlist__delete(request->exes);
 	strlist__delete(request->events);
 	free(request->exprs);

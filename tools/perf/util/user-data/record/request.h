@@ -4,12 +4,15 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <linux/compiler.h>
 #include <subcmd/parse-options.h>
 
 #include "util/debug.h"
+#include "user-data/record/wait.h"
 
 struct evlist;
+struct perf_session;
 struct record_opts;
 struct strlist;
 struct user_data_expr;
@@ -22,6 +25,8 @@ struct user_data_job;
  * @exprs: from --user-data
  * @exes: from --user-data-exe
  * @events: from --user-data-event
+ * @off_cpu: from --off-cpu
+ * @waits: from user_data_request__apply() on, what that takes
  * @job: from user_data_request__apply() on, what it takes to carry them out
  */
 struct user_data_request {
@@ -30,6 +35,8 @@ struct user_data_request {
 	struct user_data_expr	*exprs;
 	struct strlist		*exes;
 	struct strlist		*events;
+	bool			off_cpu;
+	struct user_data_waits	*waits;
 	struct user_data_job	*job;
 };
 
@@ -46,6 +53,20 @@ struct user_data_request {
 		     "sample --user-data with this event only",			\
 		     user_data_request__parse_list)
 
+/* Takes over --off-cpu if there is user data. Returns whether it is left to BPF. */
+static inline bool user_data_request__off_cpu(struct user_data_request *request, bool off_cpu)
+{
+	request->off_cpu = off_cpu && request->nr_exprs;
+	if (!off_cpu || request->off_cpu)
+		return false;
+#ifdef HAVE_BPF_SKEL
+	return true;
+#else
+	fputs(" Warning: option `off-cpu' is being ignored because no BUILD_BPF_SKEL=1 ", stderr);
+	return false;
+#endif
+}
+
 #ifdef HAVE_LIBELF_SUPPORT
 
 int user_data_request__parse(const struct option *opt, const char *arg, int unset);
@@ -57,6 +78,10 @@ int user_data_request__parse_list(const struct option *opt, const char *arg, int
  */
 int user_data_request__apply(struct user_data_request *request, struct evlist *evlist,
 			     struct record_opts *opts, const char **argv);
+
+/* After evlist__config(), and before the header is written. @write adds records. */
+void user_data_request__config(struct user_data_request *request, struct perf_session *session,
+			       const struct record_opts *opts, user_data_writer write, void *arg);
 
 /* Start binding processes: before the events are enabled, and the workload is let go. */
 int user_data_request__start(struct user_data_request *request, struct evlist *evlist);
@@ -83,6 +108,14 @@ static inline int user_data_request__apply(struct user_data_request *request __m
 					   const char **argv __maybe_unused)
 {
 	return 0;
+}
+
+static inline void user_data_request__config(struct user_data_request *request __maybe_unused,
+					     struct perf_session *session __maybe_unused,
+					     const struct record_opts *opts __maybe_unused,
+					     user_data_writer write __maybe_unused,
+					     void *arg __maybe_unused)
+{
 }
 
 static inline int user_data_request__start(struct user_data_request *request __maybe_unused,

@@ -32,6 +32,7 @@
 #include "util/time-utils.h"
 #include "user-data/record/process.h"
 #include "user-data/record/trace.h"
+#include "user-data/record/wait.h"
 #include "user-data/record/watch.h"
 
 #define OPTIONS		(PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD)
@@ -67,6 +68,7 @@ struct starter {
 
 struct user_data_trace {
 	struct user_data_watch	*watch;
+	struct user_data_waits	*waits;
 	pid_t			workload;
 	enum user_data_reach	reach;
 	pthread_t		thread;
@@ -192,6 +194,8 @@ static void at_stop(struct user_data_trace *trace, pid_t pid, int status)
 		forget(starter);
 	}
 
+	if (how != PTRACE_LISTEN)
+		user_data_waits__excuse(trace->waits, pid);
 	request(how, pid, 0, signal);
 }
 
@@ -269,7 +273,8 @@ static void ignore_signal(int signal __maybe_unused)
 {
 }
 
-struct user_data_trace *user_data_trace__start(struct user_data_watch *watch, pid_t workload,
+struct user_data_trace *user_data_trace__start(struct user_data_watch *watch,
+					       struct user_data_waits *waits, pid_t workload,
 					       enum user_data_reach reach)
 {
 	struct sigaction filter = {
@@ -282,6 +287,7 @@ struct user_data_trace *user_data_trace__start(struct user_data_watch *watch, pi
 		return NULL;
 
 	trace->watch = watch;
+	trace->waits = waits;
 	trace->workload = workload;
 	trace->reach = reach;
 	trace->deadline = reach == USER_DATA_REACH_PROGRAM ? ULLONG_MAX : rdclock() + PATIENCE;

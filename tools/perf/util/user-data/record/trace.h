@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 struct user_data_trace;
+struct user_data_waits;
 struct user_data_watch;
 
 /**
@@ -23,8 +24,10 @@ enum user_data_reach {
 /*
  * Have @watch bind the processes of @workload, which has not been let go yet, before
  * they get to main(). NULL if it cannot be traced; @watch then gets there a little later.
+ * @waits, which may be NULL, is told of each stop.
  */
-struct user_data_trace *user_data_trace__start(struct user_data_watch *watch, pid_t workload,
+struct user_data_trace *user_data_trace__start(struct user_data_watch *watch,
+					       struct user_data_waits *waits, pid_t workload,
 					       enum user_data_reach reach);
 /* @trace may be NULL. */
 void user_data_trace__stop(struct user_data_trace *trace);

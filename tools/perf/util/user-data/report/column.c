@@ -58,9 +58,15 @@ struct user_data_row *user_data_row__dup(const struct user_data_row *row)
 	return copy;
 }
 
+const struct user_data_cell *user_data_row__cell(const struct user_data_row *row,
+						 const struct user_data_column *column)
+{
+	return &row->cells[column->index];
+}
+
 static const struct user_data_cell *cell_of(struct user_data_column *column, struct hist_entry *he)
 {
-	return &he->user_data->cells[column->index];
+	return user_data_row__cell(he->user_data, column);
 }
 
 static long get_width(struct user_data_column *column, struct hists *hists)
@@ -133,6 +139,13 @@ static int64_t fmt_cmp(struct perf_hpp_fmt *fmt, struct hist_entry *left, struct
 	return column->kind->cmp(cell_of(column, right), cell_of(column, left));
 }
 
+/* To find an entry, any order will do. Long texts tend to differ only near their ends. */
+static int64_t fmt_find(struct perf_hpp_fmt *fmt, struct hist_entry *left, struct hist_entry *right)
+{
+	return (int64_t)right->user_data->cells[fmt->idx].hash -
+	       left->user_data->cells[fmt->idx].hash ?: fmt_cmp(fmt, left, right);
+}
+
 static size_t hists_hash(long key, void *ctx __maybe_unused)
 {
 	return key;
@@ -148,6 +161,7 @@ static void column__delete(struct user_data_column *column)
 	if (column->kind->exit)
 		column->kind->exit(column);
 	hashmap__free(column->widths);
+	free(column->zoom);
 	free(column->name);
 	free(column);
 }
@@ -233,8 +247,9 @@ int user_data_columns__add(const struct user_data_key_kind *kind, const char *na
 	/* Unlike the methods of a sort entry, these are told which column they are for. */
 	fmt->width = fmt_width;
 	fmt->entry = fmt_entry;
-	fmt->cmp = fmt_cmp;
-	fmt->collapse = fmt_cmp;
+	fmt->idx = column->index;
+	fmt->cmp = fmt_find;
+	fmt->collapse = fmt_find;
 	fmt->sort = fmt_cmp;
 
 	if (output)

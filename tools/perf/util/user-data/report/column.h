@@ -20,13 +20,15 @@ struct user_data_row;
  * struct user_data_cell - what one sample has for one key
  * @num: a number
  * @data: a string or bytes, at most %PERF_USER_DATA_MAX_SIZE
- * @len: how many
+ * @hash: optional; the same in cells that compare equal
+ * @len: of @data
  * @state: for the kind of key to use
  * @type: likewise
  */
 struct user_data_cell {
 	u64	num;
 	u8	*data;
+	u32	hash;
 	u16	len;
 	u8	state;
 	u8	type;
@@ -70,6 +72,9 @@ struct user_data_key_kind {
  * @index: of its cell in a row
  * @widths: its longest text in each struct hists
  * @seen: for @kind; some sample has had a value of this name
+ * @samples: for @kind; how many there were in each state
+ * @zoom: while the browser shows only one value, a row that has it
+ * @zoom_order: among the columns that have one
  * @priv: for @kind
  */
 struct user_data_column {
@@ -80,6 +85,9 @@ struct user_data_column {
 	unsigned int			index;
 	struct hashmap			*widths;
 	bool				seen;
+	u64				samples[USER_DATA_STATE_MAX];
+	struct user_data_row		*zoom;
+	unsigned int			zoom_order;
 	void				*priv;
 };
 
@@ -98,6 +106,8 @@ struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_
 					       struct thread *thread);
 /* A copy to free(). */
 struct user_data_row *user_data_row__dup(const struct user_data_row *row);
+const struct user_data_cell *user_data_row__cell(const struct user_data_row *row,
+						 const struct user_data_column *column);
 
 void hists__calc_user_data_col_len(struct hists *hists, struct hist_entry *he);
 void hists__reset_user_data_col_len(struct hists *hists);

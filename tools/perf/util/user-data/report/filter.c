@@ -13,43 +13,16 @@
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
-#include "util/string2.h"
+#include "util/strbuf.h"
 #include "user-data/report/filter.h"
+#include "user-data/report/glob.h"
+#include "user-data/report/term.h"
 #include "user-data/report/value.h"
 
-/**
- * struct term - one use of the option
- * @copy: of its argument, which @name and @text point into
- * @name: of the value to look at
- * @negated: it is a != or a !~
- * @glob: @text is a pattern for the text that perf prints
- * @text: what to compare a string or bytes with
- * @len: the length of @text, which can hold NULs
- * @state: what the value must be missing as, or %USER_DATA_OK
- * @is_number: @text is an integer
- * @num: that integer
- * @is_real: @text is a floating-point number
- * @real: that number
- * @found: the sample at hand has a value of that name
- * @matches: and it compares equal
- */
-struct term {
-	char	*copy;
-	char	*name;
-	bool	negated;
-	bool	glob;
-	char	*text;
-	size_t	len;
-	u8	state;
-	bool	is_number;
-	u64	num;
-	bool	is_real;
-	double	real;
-	bool	found;
-	bool	matches;
-};
-
-static struct term *terms, *terms_end;
+static struct user_data_term *terms, *terms_end;
+/* Since the last explanation. */
+static bool any_seen, any_passed;
+static bool explained;
 
 /* Decimal or hex. A leading zero does not mean octal. */
 static bool parse_number(const char *text, u64 *num)
@@ -62,11 +35,15 @@ static bool parse_number(const char *text, u64 *num)
 	return isdigit(*digits) && !*end && !errno;
 }
 
-static const char *parse_value(struct term *term, char *text)
+static const char *parse_value(struct user_data_term *term, char *text)
 {
 	size_t len = strlen(text);
 	ssize_t unescaped;
 	char *end;
+
+	term->typed = strdup(text);
+	if (!term->typed)
+		return "out of memory";
 
 	for (int state = USER_DATA_OK + 1; state < USER_DATA_STATE_MAX; state++) {
 		if (!strcasecmp(text, user_data_state__name(state)))
@@ -94,7 +71,7 @@ static const char *parse_value(struct term *term, char *text)
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *parse_term(struct term *term)
+static const char *parse_term(struct user_data_term *term)
 {
 	char *op = strpbrk(term->copy, "=~"), *value;
 
@@ -116,8 +93,8 @@ static const char *parse_term(struct term *term)
 int user_data_filter__add(const char *str)
 {
 	size_t nr_terms = terms_end - terms;
-	struct term *more = realloc(terms, (nr_terms + 1) * sizeof(*terms));
-	struct term term = { };
+	struct user_data_term *more = realloc(terms, (nr_terms + 1) * sizeof(*terms));
+	struct user_data_term term = { };
 	const char *problem;
 
 	if (!more)
@@ -132,6 +109,7 @@ int user_data_filter__add(const char *str)
 	problem = parse_term(&term);
 	if (problem) {
 		pr_err("Invalid --user-data-filter `%s': %s\n", str, problem);
+		free(term.typed);
 		free(term.copy);
 		return -EINVAL;
 	}
@@ -142,8 +120,11 @@ int user_data_filter__add(const char *str)
 
 void user_data_filter__reset(void)
 {
-	for (struct term *term = terms; term != terms_end; term++)
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
+		user_data_term__forget_examples(term);
+		free(term->typed);
 		free(term->copy);
+	}
 	zfree(&terms);
 	terms_end = NULL;
 }
@@ -156,7 +137,7 @@ int user_data_filter__parse_option(const struct option *opt __maybe_unused, cons
 	return !unset && user_data_filter__add(str) ? -1 : 0;
 }
 
-static int check_enum(const struct term *term, const struct user_data_enum *names)
+static int check_enum(const struct user_data_term *term, const struct user_data_enum *names)
 {
 	char list[512], name[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_NAME)];
 	size_t n = 0;
@@ -183,7 +164,7 @@ static int check_enum(const struct term *term, const struct user_data_enum *name
 	return -EINVAL;
 }
 
-static int check_type(const struct term *term, struct evlist *evlist, u8 type)
+static int check_type(const struct user_data_term *term, struct evlist *evlist, u8 type)
 {
 	const struct user_data_enum *names;
 
@@ -211,7 +192,7 @@ int user_data_filter__check(struct evlist *evlist)
 	char names[512];
 	u8 type;
 
-	for (struct term *term = terms; term != terms_end; term++) {
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
 		enum user_data_lookup lookup = evlist__find_user_data(evlist, term->name, &type);
 
 		if (lookup == USER_DATA_NAME_UNKNOWN) {
@@ -220,13 +201,19 @@ int user_data_filter__check(struct evlist *evlist)
 			return -EINVAL;
 		}
 
-		if (lookup == USER_DATA_NAME_KNOWN && check_type(term, evlist, type))
+		if (lookup == USER_DATA_NAME_KNOWN && check_type(term, evlist, type)) {
+			struct strbuf hint = STRBUF_INIT;
+
+			if (user_data_term__suggest(term, &hint))
+				ui__error("%s", hint.buf);
+			strbuf_release(&hint);
 			return -EINVAL;
+		}
 	}
 	return 0;
 }
 
-static bool term_matches(const struct term *term, const struct user_data_item *item)
+static bool term_matches(const struct user_data_term *term, const struct user_data_item *item)
 {
 	char text[USER_DATA_TEXT_SIZE];
 
@@ -248,24 +235,31 @@ static bool term_matches(const struct term *term, const struct user_data_item *i
 
 	user_data_item__text(item, USER_DATA_QUOTE_NEVER, "", text);
 	if (term->glob)
-		return strglobmatch(text, term->text);
+		return user_data__glob(text, term->text);
 
 	return !strcasecmp(text, term->text + (strncasecmp(term->text, "0x", 2) ? 0 : 2));
 }
 
+static void compare(struct user_data_term *term, const struct user_data_item *item)
+{
+	term->found = true;
+	term->matches = term_matches(term, item);
+	term->has_matched |= term->matches;
+	if (!any_passed || !term->has_matched)
+		user_data_term__note_example(term, item);
+}
+
 static void compare_item(const struct user_data_item *item, void *arg __maybe_unused)
 {
-	for (struct term *term = terms; term != terms_end; term++) {
-		if (user_data_item__is_named(item, term->name)) {
-			term->found = true;
-			term->matches = term_matches(term, item);
-		}
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
+		if (user_data_item__is_named(item, term->name))
+			compare(term, item);
 	}
 }
 
 static bool any_alternative_matches(const char *name)
 {
-	for (struct term *term = terms; term != terms_end; term++) {
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
 		if (term->matches && !term->negated && !strcmp(term->name, name))
 			return true;
 	}
@@ -278,20 +272,80 @@ bool user_data_filter__skips(struct perf_sample *sample)
 	if (terms == terms_end)
 		return false;
 
-	for (struct term *term = terms; term != terms_end; term++)
+	for (struct user_data_term *term = terms; term != terms_end; term++)
 		term->found = false;
 
 	perf_sample__walk_user_data(sample, compare_item, NULL);
 
-	for (struct term *term = terms; term != terms_end; term++) {
-		if (!term->found)
-			term->matches = term->state ==
-					perf_sample__absent_user_data(sample, term->name);
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
+		struct user_data_item absent = { };
+
+		if (!term->found) {
+			absent.state = perf_sample__absent_user_data(sample, term->name);
+			compare(term, &absent);
+		}
 	}
 
-	for (struct term *term = terms; term != terms_end; term++) {
+	any_seen = true;
+	for (struct user_data_term *term = terms; term != terms_end; term++) {
 		if (term->negated ? term->matches : !any_alternative_matches(term->name))
 			return true;
 	}
+
+	any_passed = true;
 	return false;
+}
+
+static bool is_last_of_name(const struct user_data_term *term)
+{
+	for (const struct user_data_term *later = term + 1; later != terms_end; later++) {
+		if (!strcmp(later->name, term->name))
+			return false;
+	}
+	return true;
+}
+
+static void explain_term(struct user_data_term *term, struct strbuf *sb)
+{
+	size_t before = sb->len;
+
+	if (!term->has_matched) {
+		strbuf_addf(sb, "No sample has `%s%c%s'.\n", term->name, term->glob ? '~' : '=',
+			    term->typed);
+		/* To leave out what may not be there is no mistake. */
+		if (!user_data_term__suggest(term, sb) && any_passed &&
+		    (term->negated || term->state))
+			strbuf_setlen(sb, before);
+	}
+
+	if (any_passed ? sb->len > before : is_last_of_name(term))
+		user_data_term__list_examples(term, sb);
+}
+
+/* After the last sample of @path: say if the filter, or a part of it, has matched nothing. */
+void user_data_filter__explain(const char *path)
+{
+	struct strbuf sb = STRBUF_INIT;
+
+	for (struct user_data_term *term = terms; any_seen && term != terms_end; term++) {
+		explain_term(term, &sb);
+		user_data_term__forget_examples(term);
+		term->has_matched = false;
+	}
+
+	explained = any_seen && !any_passed;
+	if (explained)
+		ui__error("--user-data-filter matches no sample of %s.\n%s", path, sb.buf);
+	else if (sb.len)
+		ui__warning("--user-data-filter: %s", sb.buf);
+
+	strbuf_release(&sb);
+	any_seen = false;
+	any_passed = false;
+}
+
+/* Has the user been told that the filter is why there are no samples? */
+bool user_data_filter__left_nothing(void)
+{
+	return explained;
 }

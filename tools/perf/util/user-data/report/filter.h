@@ -17,6 +17,8 @@ int user_data_filter__parse_option(const struct option *opt, const char *str, in
 int user_data_filter__add(const char *str);
 int user_data_filter__check(struct evlist *evlist);
 bool user_data_filter__skips(struct perf_sample *sample);
+void user_data_filter__explain(const char *path);
+bool user_data_filter__left_nothing(void);
 void user_data_filter__reset(void);
 
 #endif /* __PERF_USER_DATA_REPORT_FILTER_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sort key udata:NAME. */
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -8,6 +9,7 @@
 #include "util/debug.h"
 #include "util/symbol_conf.h"
 #include "user-data/report/keys.h"
+#include "user-data/report/table.h"
 #include "user-data/report/value.h"
 
 #define PREFIX	"udata:"
@@ -50,12 +52,14 @@ void user_data_key__unknown(const char *option, const char *tok, struct evlist *
 
 static int udata_check(struct user_data_column *column, struct evlist *evlist)
 {
+	char names[512];
 	u8 type;
 
 	if (evlist__find_user_data(evlist, column->name, &type))
 		return 0;
 
-	user_data_key__unknown("--sort", column->name, evlist);
+	evlist__scnprintf_user_data_names(evlist, names, sizeof(names));
+	ui__error("Unknown --sort key: `%s'\n%s\n", column->name, names);
 	return -ESRCH;
 }
 
@@ -81,6 +85,8 @@ static void store_item(const struct user_data_item *item, void *arg)
 	cell->len = item->len;
 	if (item->data)
 		memcpy(cell->data, item->data, item->len);
+	cell->hash = user_data_type__is_number(item->type) ? item->num :
+							     user_data__hash(item->data, item->len);
 }
 
 static void udata_read(struct user_data_column *column, struct evsel *evsel __maybe_unused,
@@ -94,6 +100,7 @@ static void udata_read(struct user_data_column *column, struct evsel *evsel __ma
 		column->seen = true;
 	else
 		cell->state = perf_sample__absent_user_data(sample, column->name);
+	column->samples[cell->state]++;
 }
 
 /* The bits of a double, as an integer that sorts as it does. */
@@ -137,6 +144,74 @@ static size_t udata_text(const struct user_data_cell *cell, char text[USER_DATA_
 	return user_data_item__text(&item, USER_DATA_QUOTE_IF_UNCLEAR, separator, text);
 }
 
+static const char * const reasons[USER_DATA_STATE_MAX] = {
+	[USER_DATA_NO_USER] =
+		"they are of kernel threads or idle CPUs",
+	[USER_DATA_DENIED] =
+		"the process is not dumpable, or has gained privileges",
+	[USER_DATA_NULL] =
+		"it was not set then, or a pointer on the way to it was NULL",
+	[USER_DATA_FAULT] =
+		"its memory was not present, or a pointer on the way to it was wrong",
+	[USER_DATA_OTHER_PROGRAM] =
+		"they are of programs that do not have it, or that perf did not look at",
+	[USER_DATA_UNBOUND] =
+		"perf had yet to find it in the process, or has refused the program",
+	[USER_DATA_NOT_RECORDED] =
+		"their event does not have it",
+	[USER_DATA_CUT] =
+		"it is further along a list than a sample reads",
+};
+
+static const char * const remedies[USER_DATA_STATE_MAX] = {
+	[USER_DATA_NO_USER] =
+		"Record one program, with -p or as the workload",
+	[USER_DATA_DENIED] =
+		"Record as root, or with CAP_SYS_PTRACE",
+	[USER_DATA_NULL] =
+		"Check that the program was busy, and sets it on the threads that work",
+	[USER_DATA_FAULT] =
+		"Check the expression, and try 'sysctl kernel.numa_balancing=0'",
+	[USER_DATA_OTHER_PROGRAM] =
+		"If the workload only starts the program, name that with --user-data-exe",
+	[USER_DATA_UNBOUND] =
+		"See what perf record said at its end, or record for longer",
+	[USER_DATA_NOT_RECORDED] =
+		"Check --user-data-event",
+	[USER_DATA_CUT] =
+		"See PRESETS in 'perf help user-data' for the limits",
+};
+
+/* If nine samples in ten lack the value. An event that never has it does not count. */
+static void warn_of_missing(const struct user_data_column *column)
+{
+	const u64 *samples = column->samples;
+	int most = USER_DATA_NOT_RECORDED;
+	char filter[USER_DATA_MAX_NAME + 80] = "";
+	u64 all = 0;
+
+	for (int state = 0; state < USER_DATA_STATE_MAX; state++) {
+		if (state == USER_DATA_NOT_RECORDED || !samples[state])
+			continue;
+
+		all += samples[state];
+		if (state && (most == USER_DATA_NOT_RECORDED || samples[state] > samples[most]))
+			most = state;
+	}
+
+	all = all ?: samples[USER_DATA_NOT_RECORDED];
+	if (!all || samples[USER_DATA_OK] > all / 10)
+		return;
+
+	if (samples[USER_DATA_OK])
+		scnprintf(filter, sizeof(filter),
+			  "; or see the rest with --user-data-filter '%s~*'", column->name);
+	ui__warning("`%s' is missing in %" PRIu64 " of %" PRIu64 " samples, %s as %s: %s.\n%s%s.\n",
+		    column->name, all - samples[USER_DATA_OK], all,
+		    samples[most] == all - samples[USER_DATA_OK] ? "all" : "mostly",
+		    user_data_state__name(most), reasons[most], remedies[most], filter);
+}
+
 /* A mistyped label only shows once all the samples have been seen. */
 static void udata_warn(struct user_data_column *column, struct evlist *evlist)
 {
@@ -145,6 +220,12 @@ static void udata_warn(struct user_data_column *column, struct evlist *evlist)
 	if (!column->seen &&
 	    evlist__find_user_data(evlist, column->name, &type) != USER_DATA_NAME_KNOWN)
 		ui__warning("No sort key and no sample's user data is named `%s'.\n", column->name);
+	else
+		warn_of_missing(column);
+
+	/* perf diff has more files. */
+	column->seen = false;
+	memset(column->samples, 0, sizeof(column->samples));
 }
 
 const struct user_data_key_kind user_data_key__udata = {

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the words of --sort and --fields to columns. */
 #include <errno.h>
+#include <linux/err.h>
 #include <linux/kernel.h>
 
+#include "util/data.h"
+#include "util/session.h"
 #include "user-data/report/keys.h"
 #include "user-data/report/sort.h"
 #include "value-profile/args.h"
@@ -13,10 +16,28 @@ static const struct user_data_key_kind * const kinds[] = {
 };
 
 static struct evlist *keys_evlist;
+static struct perf_session *names_session;
 
 void user_data_sort__init(struct evlist *evlist)
 {
-	keys_evlist = evlist;
+	keys_evlist = evlist ?: (names_session ? names_session->evlist : NULL);
+}
+
+int user_data_sort__name_file(const struct perf_data *file)
+{
+	static struct perf_data data;
+
+	data = (struct perf_data) {
+		.path	= file->path,
+		.mode	= PERF_DATA_MODE_READ,
+		.force	= file->force,
+	};
+	names_session = perf_session__new(&data, NULL);
+	if (!IS_ERR(names_session))
+		return 0;
+
+	names_session = NULL;
+	return -EINVAL;
 }
 
 void user_data_sort__exit(void)
@@ -24,6 +45,8 @@ void user_data_sort__exit(void)
 	user_data_columns__exit();
 	sample_args__exit();
 	keys_evlist = NULL;
+	perf_session__delete(names_session);
+	names_session = NULL;
 }
 
 static const struct user_data_key_kind *find_kind(const char *tok, bool last_resort)

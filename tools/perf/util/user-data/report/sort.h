@@ -5,10 +5,13 @@
 #include <stdbool.h>
 
 struct evlist;
+struct perf_data;
 struct perf_hpp_list;
 
 /* Look the keys that follow up in @evlist, which may be NULL. */
 void user_data_sort__init(struct evlist *evlist);
+/* Before that, for a tool that has no session open yet: go by @file if @evlist is NULL. */
+int user_data_sort__name_file(const struct perf_data *file);
 /* Forget all keys. No format or hist entry that has them may be used again. */
 void user_data_sort__exit(void);
 

@@ -108,25 +108,11 @@ static void *make_string(const char *name)
 	return strdup(name);
 }
 
-/* As a value is shown, but a symbol needs no escapes for quotes and backslashes. */
 static void to_name(char name[NAME_SIZE], const struct user_data_bytes *text)
 {
-	char *out = name;
-
-	if (text->state) {
+	if (text->state)
 		snprintf(name, NAME_SIZE, "%s", user_data_state__name(text->state));
-		return;
-	}
-
-	user_data__escape(name, text->data, min_t(size_t, text->size, MAX_NAME), "");
-	for (const char *in = name; *in; in++) {
-		if (*in == '\\' && (in[1] == '\\' || in[1] == '"'))
-			in++;
-		*out++ = *in;
-	}
-	*out = '\0';
-
-	if (!*name)
+	else if (!user_data__printable(name, text->data, min_t(size_t, text->size, MAX_NAME)))
 		snprintf(name, NAME_SIZE, "\"\"");
 }
 
@@ -250,35 +236,58 @@ static int merge(struct callchain_cursor *cursor, const struct stack *stack,
 	return err;
 }
 
-int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_cursor *cursor,
-				  const struct map_symbol *task, int max_stack)
+/* Returns the decoder that has filled @stack, or NULL if there are no frames. */
+static const struct user_data_decoder *read_stack(struct perf_sample *sample, struct stack *stack,
+						  int max_stack)
 {
 	const struct user_data_value *value = perf_sample__user_data_stack(sample);
 	const struct user_data_decoder *decoder = NULL;
 	enum user_data_state end = USER_DATA_OK;
 	struct user_data_items items;
-	struct stack stack;
 
 	if (value && value->form == USER_DATA_FORM_DECODED)
 		decoder = user_data_value__decoder(value, sample, &items);
 	if (!decoder)
-		return 0;
+		return NULL;
 
-	stack = (struct stack) { .max = min_t(unsigned int, max_stack, MAX_FRAMES) };
+	*stack = (struct stack) { .max = min_t(unsigned int, max_stack, MAX_FRAMES) };
 	if (decoder->walk_frames)
-		end = decoder->walk_frames(value, &items, push_frame, &stack);
+		end = decoder->walk_frames(value, &items, push_frame, stack);
 	user_data_items__exit(&items);
 
-	if (stack.err || !stack.nr)
-		return stack.err;
+	if (!stack->err && !stack->nr)
+		return NULL;
 
 	/* So that it is not taken for a whole one. */
-	end = stack.cut ? USER_DATA_CUT : end;
-	if (end)
-		push(&stack, user_data_state__name(end), "[unknown]", 0);
+	end = stack->cut ? USER_DATA_CUT : end;
+	if (end && !stack->err)
+		push(stack, user_data_state__name(end), "[unknown]", 0);
+	return decoder;
+}
+
+int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_cursor *cursor,
+				  const struct map_symbol *task, int max_stack)
+{
+	struct stack stack;
+	const struct user_data_decoder *decoder = read_stack(sample, &stack, max_stack);
+
+	if (!decoder)
+		return 0;
 
 	/* A call chain of one frame was only recorded to make room for this. */
 	return stack.err ?: merge(cursor, &stack, task,
 				  sample->user_data.evsel->core.attr.sample_max_stack == 1 ?
 				  NULL : decoder->entries);
+}
+
+void perf_sample__walk_user_stack(struct perf_sample *sample, user_data_stack_cb cb, void *arg)
+{
+	struct stack stack;
+
+	if (!read_stack(sample, &stack, MAX_FRAMES) || stack.err)
+		return;
+
+	for (const struct frame *frame = stack.frames; frame < stack.frames + stack.nr; frame++)
+		cb(frame->sym->name, dso__name(map__dso(frame->map)),
+		   strtoull(strrchr(frame->srcline, ':') + 1, NULL, 10), arg);
 }

@@ -13,8 +13,10 @@
 #include "user-data/format/codec.h"
 #include "user-data/format/layout.h"
 #include "user-data/format/sample.h"
+#include "user-data/format/wait.h"
 #include "user-data/report/read.h"
 #include "user-data/report/value.h"
+#include "user-data/report/wait.h"
 #include "user-data/runtimes/runtime.h"
 
 /*
@@ -133,6 +135,9 @@ static bool name_is_taken(struct perf_sample *sample, const struct user_data_ite
 	const struct user_data_value *value;
 	struct user_data_value spare;
 
+	if (evsel__samples_waits(evsel) && user_data_item__is_named(item, USER_DATA_WAIT_VALUE))
+		return true;
+
 	for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 		const struct user_data_codec *codec = user_data_runtime__codec_of(value->type);
 
@@ -175,8 +180,8 @@ static void emit_decoded_labels(const struct user_data_value *value, struct labe
 	user_data_items__exit(&items);
 }
 
-static void emit_value(struct perf_sample *sample, const struct user_data_value *value,
-		       user_data_item_cb cb, void *arg)
+static void emit_value(struct perf_sample *sample, unsigned int i,
+		       const struct user_data_value *value, user_data_item_cb cb, void *arg)
 {
 	struct labeller labeller = { sample, value, cb, arg };
 	struct user_data_item item = { .name = value->name, .name_len = strlen(value->name) };
@@ -185,6 +190,7 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	struct user_data_raw raw, key;
 
 	item.state = missing ?: user_data_value__read(value, sample, &raw, &item);
+	sample->user_data.present |= (u64)!item.state << i;
 
 	if (codec) {
 		codec->walk_members(&raw, item.state, cb, arg);
@@ -222,6 +228,20 @@ static void emit_value(struct perf_sample *sample, const struct user_data_value 
 	emit_label(&item, &labeller);
 }
 
+static void emit_wait(const struct perf_sample *sample, user_data_item_cb cb, void *arg)
+{
+	const char *text = sample->misc & USER_DATA_MISC_PREEMPTED ? "preempted" : "blocked";
+	struct user_data_item item = {
+		.name		= USER_DATA_WAIT_VALUE,
+		.name_len	= strlen(USER_DATA_WAIT_VALUE),
+		.type		= USER_DATA_TYPE_STRING,
+		.data		= (const u8 *)text,
+		.len		= strlen(text),
+	};
+
+	cb(&item, arg);
+}
+
 /*
  * Call @cb with each value that the user named, be it missing, and with each
  * label or attribute that @sample has.
@@ -236,8 +256,11 @@ void perf_sample__walk_user_data(struct perf_sample *sample, user_data_item_cb c
 
 	for (unsigned int i = 0; (value = value_at(sample->user_data.evsel, i, &spare)); i++) {
 		if (value->has_name_field || is_shown(sample, value))
-			emit_value(sample, value, cb, arg);
+			emit_value(sample, i, value, cb, arg);
 	}
+
+	if (evsel__samples_waits(sample->user_data.evsel) && (sample->misc & USER_DATA_MISC_WAIT))
+		emit_wait(sample, cb, arg);
 }
 
 const struct user_data_value *perf_sample__user_data_stack(struct perf_sample *sample)
@@ -255,6 +278,11 @@ const struct user_data_value *perf_sample__user_data_stack(struct perf_sample *s
 	return NULL;
 }
 
+static bool is_wait_value(struct evlist *evlist, const char *name)
+{
+	return evlist && !strcmp(name, USER_DATA_WAIT_VALUE) && evlist__samples_waits(evlist);
+}
+
 /* Why @name is not among those of perf_sample__walk_user_data(). */
 enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample, const char *name)
 {
@@ -262,7 +290,7 @@ enum user_data_state perf_sample__absent_user_data(struct perf_sample *sample, c
 	struct user_data_value spare;
 	enum user_data_state state = USER_DATA_NOT_RECORDED;
 
-	if (!sample->user_data.evsel)
+	if (!sample->user_data.evsel || is_wait_value(sample->user_data.evsel->evlist, name))
 		return state;
 
 	/* Of several runtimes with labels, go by the one that the process has. */
@@ -368,6 +396,10 @@ enum user_data_lookup evlist__find_user_data(struct evlist *evlist, const char *
 	struct evsel *evsel;
 	bool possible = evlist__empty(evlist);
 
+	*type = USER_DATA_TYPE_STRING;
+	if (is_wait_value(evlist, name))
+		return USER_DATA_NAME_KNOWN;
+
 	evlist__for_each_entry(evlist, evsel) {
 		for (unsigned int i = 0; (value = value_at(evsel, i, &spare)); i++) {
 			if ((evsel->user_data &&
@@ -463,6 +495,9 @@ void evlist__scnprintf_user_data_names(struct evlist *evlist, char *buf, size_t 
 		if (n)
 			break;
 	}
+
+	if (n && is_wait_value(evlist, USER_DATA_WAIT_VALUE))
+		scnprintf(buf + n, size - n, ", " USER_DATA_WAIT_VALUE);
 }
 
 void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
@@ -480,7 +515,8 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 		if (!evsel->user_data_counts)
 			return;
 
-		evsel->user_data_counts->samples[i][value_state(sample, value)]++;
+		evsel->user_data_counts->samples[i][sample->user_data.present >> i & 1 ?
+						    USER_DATA_OK : value_state(sample, value)]++;
 	}
 }
 

@@ -78,10 +78,3 @@ const struct user_data_runtime *user_data_runtime__of(enum user_data_type type)
 		runtime++;
 	return *runtime;
 }
-
-const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type)
-{
-	const struct user_data_runtime *runtime = user_data_runtime__of(type);
-
-	return runtime ? runtime->codec : NULL;
-}

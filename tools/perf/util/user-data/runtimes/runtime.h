@@ -76,6 +76,14 @@ const struct user_data_decoder *user_data_runtime__decoder(const struct user_dat
 const struct user_data_codec *user_data_runtime__codec(unsigned int i);
 /* Both return NULL unless @type is a record. */
 const struct user_data_runtime *user_data_runtime__of(enum user_data_type type);
-const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type);
+
+static inline const struct user_data_codec *user_data_runtime__codec_of(enum user_data_type type)
+{
+	const struct user_data_runtime *runtime;
+
+	/* This is asked several times for each value of each sample. */
+	runtime = user_data_type__is_record(type) ? user_data_runtime__of(type) : NULL;
+	return runtime ? runtime->codec : NULL;
+}
 
 #endif /* __PERF_USER_DATA_RUNTIMES_RUNTIME_H */

@@ -1,0 +1,217 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Waits in recordings of known contents, with every way for a record to be missing."""
+
+import json
+import os
+import random
+
+from user_data_file import BASE, OK, PID, STRING, Event, PerfTest, Recording, Value, main, padded
+
+MS = 10**6
+LOST, EXIT, THROTTLE, UNTHROTTLE, FORK, SAMPLE, SWITCH, ROUND = 2, 4, 5, 6, 7, 9, 14, 68
+KERNEL, OUT, PREEMPTED = 1, 1 << 13, 1 << 14
+HEADER_ARCH, HEADER_NRCPUS, HEADER_EVENT_DESC = 6, 7, 12
+
+
+class Waits(Recording):
+    """As 'perf record --off-cpu --user-data tag' writes. Times are in ms."""
+
+    def __init__(self, **kwargs):
+        events = [Event([8], [Value("tag", STRING)], config, regs=1 << 8, callchain=True)
+                  for config in (0, 3)]
+        super().__init__(*events, **kwargs)
+        self.time = 1000 * MS
+
+    def attr(self, ev):
+        attr = bytearray(super().attr(ev))
+        # CPU; sample_id_all and context_switch
+        attr[24:32] = self.pack("Q", 0x10107 | 1 << 5 | 1 << 7 | 1 << 12 | 1 << 25)
+        attr[40:48] = self.pack("Q", sum(1 << (bit if self.order == "<" else 63 - bit)
+                                         for bit in (18, 26)[:1 + bool(ev.config)]))
+        return bytes(attr)
+
+    def features(self):
+        events = b"".join(self.attr(ev) + self.pack("II16sQ", 1, 16, name, i + 1) for i, (ev, name)
+                          in enumerate(zip(self.events, (b"cpu-clock", b"offcpu-time"))))
+        self.foreign = {HEADER_ARCH: self.pack("I12s", 12, b"x86_64"),
+                        HEADER_NRCPUS: self.pack("II", 4, 4),
+                        HEADER_EVENT_DESC: self.pack("II", 2, 368) + events}
+        return super().features()
+
+    def sideband(self, kind, misc, pid, body, cpu=0):
+        self.records.append(self.record(kind, misc, padded(body) +
+                                        self.pack("iiQIIQ", PID, pid, self.time, cpu, 0, 2)))
+
+    def after(self, ms):
+        self.time += ms * MS
+        return self
+
+    def take(self, event, tag, tid, cpu, user=True):
+        body = self.pack("QQIIQIIQ", event + 1, 2**64 - 4096 if event else BASE, PID, tid,
+                         self.time, cpu, 0, 1 if event else MS)
+        body += self.pack("QqQ", 2, -512, BASE) + (self.pack("QQ", 2, BASE) if user else bytes(8))
+        body += tag.encode().ljust(8, b"\0") + self.pack("QHBBI", 1, len(tag), OK, 0, 0)
+        self.records.append(self.record(SAMPLE, KERNEL if event else 2, body))
+
+    def run(self, tag, tid=PID, cpu=0):
+        self.after(1).take(0, tag, tid, cpu)
+
+    def leave(self, tag, tid=PID, cpu=0, preempted=False, user=True):
+        self.after(1).take(1, tag, tid, cpu, user)
+        self.sideband(SWITCH, OUT | PREEMPTED * preempted, tid, b"", cpu)
+
+    def enter(self, tid=PID, cpu=0):
+        self.sideband(SWITCH, 0, tid, b"", cpu)
+
+    def wait(self, tag, ms, **kwargs):
+        self.leave(tag, **kwargs)
+        self.after(ms).enter(kwargs.get("tid", PID), cpu=1)
+
+    def mark(self, kind=THROTTLE, tid=-1, cpu=0):
+        self.sideband(kind, 0, tid, self.pack("QQQ", self.time, 2, 2), cpu)
+
+    def lost(self, cpu):
+        self.sideband(LOST, 0, PID, self.pack("QQ", 2, 5), cpu)
+
+    def task(self, kind, tid):
+        self.sideband(kind, 0, tid, self.pack("IIIIQ", PID, PID, tid, PID, self.time))
+
+    def round(self):
+        self.records.append(self.record(ROUND, 0, b""))
+
+
+class Weigh(PerfTest):
+    def setUp(self):
+        super().setUp()
+        self.rec = Waits()
+
+    def waits(self, *args, **kwargs):
+        """The tag and the length of each."""
+        if not args:
+            self.write(self.rec)
+        lines = self.perf("script", "-F", "event,period,udata", *args, **kwargs).splitlines()
+        return [(words[2][5:-1], int(words[0]) / MS)
+                for words in map(str.split, lines) if "offcpu-time:" in words]
+
+    def test_every_reader(self):
+        for order in "<>":
+            rec = Waits(order=order)
+            rec.run("a")
+            rec.wait("a", 300)
+            for _ in range(10):
+                rec.wait("b", 10, preempted=True)
+            expected = [("a", 300)] + [("b", 10)] * 10
+            self.assertEqual(self.waits("-i", self.write(rec)), expected)
+
+        self.assertEqual(self.perf("script", "-F", "time,ip,udata", "-G").splitlines()[1].split(),
+                         ["1.302000:", f"{BASE:x}", 'tag="a"', 'offcpu="blocked"'])
+        self.assertEqual(self.rows("tag,offcpu,period", "--user-data-filter", "offcpu~*"),
+                         {f"a|blocked|{300 * MS}": 1, f"b|preempted|{100 * MS}": 10})
+
+        self.perf("data", "convert", "--to-json", "out")
+        self.assertEqual([(each["event"], each["period"], each["user_data"])
+                          for each in json.loads(self.read("out"))["samples"][:2]],
+                         [("cpu-clock", MS, {"tag": "a"}),
+                          ("offcpu-time", 300 * MS, {"tag": "a", "offcpu": "blocked"})])
+
+    def test_a_pipe_and_copies(self):
+        self.rec.wait("a", 300)
+        self.rec.leave("b")
+        self.rec.after(50).mark()
+        expected = [("a", 300), ("b", 50)]
+        self.assertEqual(self.waits("-i", "-", stdin=self.rec.pipe()), expected)
+
+        self.write(self.rec)
+        for options in ([], ["-b"]):
+            self.perf("inject", *options, "-i", "perf.data", "-o", "copy")
+            self.assertEqual(self.waits("-i", "copy"), expected)
+
+        self.perf("inject", "--strip-user-data", "-i", "perf.data", "-o", "plain")
+        for perf in {"perf", os.environ.get("PERF_STOCK", "perf")}:
+            self.assertEqual(self.perf("script", "-F", "period", "-i", "plain", perf=perf).split(),
+                             [str(300 * MS), str(50 * MS)])
+
+    def test_unfinished(self):
+        self.rec.leave("a")
+        self.rec.after(99).run("b", tid=101)
+        self.assertEqual(self.waits(), [("a", 100)])
+        self.rec.after(400).mark()
+        self.rec.after(500).enter()
+        self.assertEqual(self.waits(), [("a", 500)])
+
+    def test_those_that_are_none(self):
+        self.rec.leave("idle", tid=0)
+        self.rec.leave("kernel", tid=50, user=False)
+        self.rec.task(EXIT, 101)
+        self.rec.leave("zombie", tid=101)
+        self.rec.leave("traced")
+        self.rec.after(5).mark(tid=PID)
+        self.rec.after(5).enter()
+        self.rec.task(EXIT, 102)
+        self.rec.task(FORK, 102)
+        self.rec.wait("reborn", 7, tid=102)
+        self.rec.after(1000).mark()
+        self.assertEqual(self.waits(), [("reborn", 7)])
+
+    def test_a_return_that_is_missing(self):
+        self.rec.leave("first")
+        self.rec.after(100).wait("second", 5)
+        self.rec.leave("third")
+        self.rec.after(100).sideband(SWITCH, OUT, PID, b"")
+        self.rec.after(100).enter()
+        self.rec.leave("last", tid=101)
+        self.rec.after(100).task(EXIT, 101)
+        self.rec.after(100).mark()
+        self.assertEqual(self.waits(), [("second", 5)])
+
+    def test_a_loss_on_another_cpu(self):
+        self.rec.leave("cut")
+        self.rec.after(9).run("", tid=101, cpu=2)
+        self.rec.after(100).enter()
+        self.rec.wait("blind", 20)
+        self.rec.after(1).lost(cpu=2)
+        self.rec.wait("after", 30)
+        self.assertEqual(self.waits(), [("cut", 10), ("after", 30)])
+        self.assertIn(b"2 waits are cut short or left out", self.run_perf("script").stderr)
+
+    def test_a_loss_that_is_reported_late(self):
+        self.rec.run("", tid=101, cpu=2)
+        self.rec.wait("blind", 20)
+        self.rec.after(1).mark(UNTHROTTLE, cpu=2)
+        self.rec.leave("after")
+        self.rec.after(10).lost(cpu=2)
+        self.rec.after(10).enter()
+        self.assertEqual(self.waits(), [("after", 20)])
+
+    def test_random_losses_invent_nothing(self):
+        for seed in range(20):
+            rng, self.rec, truth, waiting = random.Random(seed), Waits(), {}, {}
+            rec, full = self.rec, set()
+            for step in range(400):
+                tid, cpu, before = rng.randrange(200, 204), rng.randrange(3), len(rec.records)
+                if tid in waiting:
+                    rec.after(rng.randrange(1, 9)).enter(tid, cpu)
+                    tag, start = waiting.pop(tid)
+                    truth[tag] = (rec.time - start) / MS
+                else:
+                    rec.leave(str(step), tid, cpu)
+                    waiting[tid] = str(step), rec.time
+                if cpu in full:
+                    del rec.records[before:]
+                if rng.random() < 0.02:
+                    full.add(cpu)
+                if step % 20 == 19:
+                    for cpu in full:
+                        rec.mark(UNTHROTTLE, cpu=cpu)
+                    full.clear()
+                    rec.round()
+            rec.after(1).mark()
+            truth.update({tag: (rec.time - start) / MS for tag, start in waiting.values()})
+
+            found = self.waits()
+            self.assertEqual([each for each in found if each[1] > truth[each[0]]], [], seed)
+            self.assertGreater(sum(ms == truth[tag] for tag, ms in found), len(truth) / 3, seed)
+
+
+if __name__ == "__main__":
+    main()
