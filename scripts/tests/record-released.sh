@@ -41,11 +41,13 @@ for how in file pipe; do
 	each types "${faults[@]}" --user-data=shop::{brief,lengthy,no_view,stage,none,'sizes[1]'} \
 		--user-data 'shop::shared->price' /mnt/programs/types-cxx-libcxx
 	each optimized "${faults[@]}" --user-data={level,power} /mnt/programs/types-optimized
+	each waits -e dummy --off-cpu --user-data tag /mnt/programs/waiter split
 done
 
 for name in *.data; do
 	fields=comm,tid,time,event,addr,ip,udata
 	[[ $name != plain.* ]] || fields=${fields%,*}
+	[[ $name != waits.* ]] || fields=${fields/addr/period}
 	echo "$fields" >"${name%.data}.txt"
 	/mnt/perf script -F "$fields" -i "$name" >>"${name%.data}.txt"
 done

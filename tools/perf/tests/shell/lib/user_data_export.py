@@ -223,6 +223,8 @@ class Export(PerfTest):
         self.write(self.rec, "other.data")
         self.perf("script", "report", "flamegraph", "-i", "other.data")
         self.assertIn(b"hostname : faraway", self.read("flamegraph.html"))
+        self.assertIn("id=42", self.perf("script", "report", "flamegraph", "-i", "other.data",
+                                         "--", "--root", "id", "-o", "-"))
         self.assertIn("give -i before",
                       self.refusal(*self.script("flamegraph", "-i", "other.data")))
 

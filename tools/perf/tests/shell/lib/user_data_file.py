@@ -295,4 +295,6 @@ class PerfTest(unittest.TestCase):
 def main():
     """Run the tests of the calling script and exit as 'perf test' expects."""
     result = unittest.main(exit=False, verbosity=2).result
+    for reason in {reason for _, reason in result.skipped}:
+        print("Skipped:", reason)
     raise SystemExit(1 if not result.wasSuccessful() else 2 if result.skipped else 0)

@@ -13,6 +13,7 @@ from user_data_decoders import decoded, php_recording, python_recording, ruby_re
 from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, NULL, OK, OTEL, SHORT, SIGNED, SLICE, STRING,
                             Event, PerfTest, Recording, Value, main, otel)
 from user_data_layouts import bound, item
+from user_data_waits import EXIT, FORK, UNTHROTTLE, Waits
 
 COMMANDS = [
     ["script", "--header", "-F", "udata"],
@@ -99,7 +100,30 @@ def damage(rng, rec, data):
     return bytes(data)
 
 
+def any_waits(rng):
+    """The records that have to do with waits, in any order, and some with the wrong time."""
+    rec = Waits(order=rng.choice("<>"))
+    for _ in range(60):
+        tid, cpu = rng.randrange(200, 203), rng.randrange(4)
+        rng.choice([lambda: rec.leave("a", tid, cpu), lambda: rec.enter(tid, cpu)] * 4 +
+                   [lambda: rec.take(1, "b", tid, cpu, rng.random() < 0.5), lambda: rec.lost(cpu),
+                    lambda: rec.mark(tid=rng.choice([tid, -1])), rec.round,
+                    lambda: rec.mark(UNTHROTTLE, cpu=cpu), lambda: rec.after(rng.randrange(-3, 9)),
+                    lambda: rec.task(rng.choice([EXIT, FORK]), tid)])()
+    return rec
+
+
 class Fuzz(PerfTest):
+    def test_waits(self):
+        rng = random.Random(int(os.environ.get("PERF_FUZZ_SEED", "1"), 0))
+        os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        for run in range(int(os.environ.get("PERF_FUZZ_RUNS", "200")) // 5):
+            rec = any_waits(rng)
+            self.write(rng.choice([rec.file, rec.pipe])())
+            lines = self.perf("script", "-F", "period,udata", "-G").splitlines()
+            for period in (int(line.split()[0]) for line in lines if "tag=" in line):
+                self.assertTrue(0 < period < 10**9, run)
+
     def test_damaged_recordings(self):
         seed = int(os.environ.get("PERF_FUZZ_SEED", "1"), 0)
         runs = int(os.environ.get("PERF_FUZZ_RUNS", "200"))

@@ -39,6 +39,9 @@ class Waits(Recording):
         return super().features()
 
     def sideband(self, kind, misc, pid, body, cpu=0):
+        # So that both kinds of switch record are tested.
+        if kind == SWITCH and self.order == ">":
+            kind, body = SWITCH + 1, bytes(8)
         self.records.append(self.record(kind, misc, padded(body) +
                                         self.pack("iiQIIQ", PID, pid, self.time, cpu, 0, 2)))
 

@@ -228,7 +228,7 @@ static int at_switch(struct weigher *w, const struct perf_sample *sample, struct
 
 static bool is_mark(const struct weigher *w, union perf_event *event, u32 type)
 {
-	return event->header.type == type &&
+	return event->header.type == type && event->header.size >= sizeof(event->throttle) &&
 	       evlist__id2evsel(w->session->evlist, event->throttle.id) == w->evsel;
 }
 
