@@ -67,7 +67,6 @@ start_recording() {
 	recorder=$!
 	background+=("$recorder")
 	control enable
-	control ping
 }
 
 start_waiter() {
@@ -90,12 +89,10 @@ ends() {
 	tell paused
 	sleep 0.5
 	control disable
-	control ping
 	paused=$(($(ms) - start))
 	tell hidden
 	sleep 1
 	control enable
-	control ping
 
 	start=$(ms)
 	tell unfinished

@@ -60,6 +60,9 @@ struct user_data_waits {
 	struct strbuf			excuses;
 };
 
+/* The one that has been configured. */
+static struct user_data_waits *active;
+
 struct mark {
 	struct perf_record_throttle	record;
 	__u64				sample_id[6];
@@ -162,6 +165,7 @@ void user_data_waits__delete(struct user_data_waits *waits)
 	if (!waits)
 		return;
 
+	active = NULL;
 	user_data_clock__exit(&waits->tracer_clock);
 	strbuf_release(&waits->excuses);
 	mutex_destroy(&waits->lock);
@@ -207,6 +211,7 @@ void user_data_waits__config(struct user_data_waits *waits, user_data_writer wri
 			config_event(waits, evsel);
 	}
 
+	active = waits;
 	waits->write = write;
 	waits->arg = arg;
 	waits->disabled = waits->evsel->disabled;
@@ -271,6 +276,13 @@ int user_data_waits__sync(struct user_data_waits *waits, bool last)
 
 	waits->disabled = waits->evsel->disabled;
 	return write_mark(waits, PERF_RECORD_THROTTLE, NULL);
+}
+
+/* Before a control command is acknowledged, or the mark could cut the wait that follows. */
+void evlist__sync_waits(struct evlist *evlist)
+{
+	if (active && active->evlist == evlist)
+		user_data_waits__sync(active, /*last=*/false);
 }
 
 /*
