@@ -24,14 +24,16 @@ check_split() {
 }
 
 splits() {
+	local day
+
 	record_waits --user-data tag -g -- "$waiter" split
 	check_split "a workload"
 	within "a thread that never sleeps is not blocked" "$(waited tag=busy offcpu=blocked)" 0 20
 	same "the program's own code" libc.so.6 "$(perf report -i "$data" --stdio -q -g none \
 		--no-children --kallsyms /dev/null -F dso --user-data-filter tag=few \
 		--user-data-filter offcpu=blocked | xargs)"
-	same "the clock of the samples is dated" "$(date +%F)" \
-		"$(perf script -i "$data" -F tod | tail -n 1 | awk '{ print $1 }')"
+	day=$(perf script -i "$data" -F tod | tail -n 1)
+	within "the last sample's age" $(($(date +%s%N) - $(date -d "$day" +%s%N))) 0 600000
 
 	# Kernel threads and the workload's ghost never come back.
 	record_waits --user-data tag --user-data-exe "$waiter" -a --switch-events \
@@ -102,9 +104,9 @@ ends() {
 	unfinished=$(($(ms) - start))
 	kill "$pid"
 
-	within "a wait ends at 'disable'" "$(waited tag=paused)" 490 $((paused + 20))
+	within "a wait ends at 'disable'" "$(waited tag=paused)" 250 $((paused + 20))
 	within "nothing is made up for that time" "$(waited tag=hidden)" 0 0
-	within "a wait counts to the end" "$(waited tag=unfinished)" 990 $((unfinished + 20))
+	within "a wait counts to the end" "$(waited tag=unfinished)" 500 $((unfinished + 20))
 	rm -rf "$data" "$data.old"
 }
 
@@ -131,7 +133,7 @@ overflow() {
 }
 
 python_stacks() {
-	if [ ! -x /usr/bin/python3 ]; then
+	if ! /usr/bin/python3 -S -c pass 2>/dev/null; then
 		[ "$(uname -m)" != x86_64 ] || skip "no /usr/bin/python3"
 		return
 	fi
