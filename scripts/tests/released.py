@@ -14,8 +14,10 @@ from pathlib import Path
 
 def perf(*args, data=None):
     done = subprocess.run(['perf', *args], input=data, capture_output=True)
-    # Any perf inject drops that feature when it makes a file of a pipe.
-    errors = [line for line in done.stderr.splitlines() if b'HEADER_NRCPUS' not in line]
+    # Any perf inject drops that feature when it makes a file of a pipe. And this
+    # machine does not have the kernel that made the recording.
+    errors = [line for line in done.stderr.splitlines()
+              if b'HEADER_NRCPUS' not in line and not line.startswith(b'No kallsyms or vmlinux')]
     assert not done.returncode and not errors, done.stderr.decode()
     return done.stdout
 
