@@ -14,10 +14,8 @@ from pathlib import Path
 
 def perf(*args, data=None):
     done = subprocess.run(['perf', *args], input=data, capture_output=True)
-    # Any perf inject drops that feature when it makes a file of a pipe. And this
-    # machine does not have the kernel that made the recording.
-    errors = [line for line in done.stderr.splitlines()
-              if b'HEADER_NRCPUS' not in line and not line.startswith(b'No kallsyms or vmlinux')]
+    # Any perf inject drops that feature when it makes a file of a pipe.
+    errors = [line for line in done.stderr.splitlines() if b'HEADER_NRCPUS' not in line]
     assert not done.returncode and not errors, done.stderr.decode()
     return done.stdout
 
@@ -41,8 +39,9 @@ def case_for(archive, name):
             self.assertTrue(self.shown)
 
         def assertShown(self, path, data=None):
-            self.assertEqual(perf('script', '-F', self.fields, '-i', path, data=data).decode(),
-                             self.shown)
+            # The kernel that made the recording is not here to be found.
+            shown = perf('script', '--kallsyms=/dev/null', '-F', self.fields, '-i', path, data=data)
+            self.assertEqual(shown.decode(), self.shown)
 
         def test_script(self):
             self.assertShown(self.path)
