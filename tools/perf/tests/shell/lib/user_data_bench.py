@@ -8,6 +8,7 @@ of its own. Each command is run in turn with the others, and its least CPU time
 is kept.
 """
 
+import contextlib
 import os
 import random
 import subprocess
@@ -20,6 +21,19 @@ from user_data_file import BASE, IN_LAYOUT, ITEM, OK, STRING, Event, Recording, 
 PAIRS = [("pid", "tag"), ("pid,sym", "tag,sym")]
 CASES = [case for plain, keys in PAIRS for case in
          (("plain", plain), ("field", plain), ("field", keys), ("bound", plain), ("bound", keys))]
+
+
+@contextlib.contextmanager
+def jit_functions(pid):
+    """Give perf the names of 500 functions, 16 bytes each from BASE."""
+    jit_map = f"/tmp/perf-{pid}.map"
+    with open(jit_map, "x", encoding="ascii") as symbols:
+        try:
+            symbols.writelines(f"{BASE + 16 * i:x} 10 function_{i}\n" for i in range(500))
+            symbols.flush()
+            yield
+        finally:
+            os.unlink(jit_map)
 
 
 def write(path, event, samples, pid):
@@ -50,20 +64,14 @@ def main():
     samples = int(sys.argv[1]) if len(sys.argv) > 1 else 1000000
     rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 15
     pid = os.getpid()
-    jit_map = f"/tmp/perf-{pid}.map"
-    with tempfile.TemporaryDirectory() as tmp, open(jit_map, "x", encoding="ascii") as symbols:
-        try:
-            symbols.writelines(f"{BASE + 16 * i:x} 10 function_{i}\n" for i in range(500))
-            symbols.flush()
-            write(f"{tmp}/plain", Event(), samples, pid)
-            write(f"{tmp}/field", Event([32], [Value("tag", STRING)]), samples, pid)
-            write(f"{tmp}/bound", Event([], [Value("tag", STRING, source=IN_LAYOUT)],
-                                        layouts={1: [Value("tag", STRING, 1, source=ITEM)]}),
-                  samples, pid)
-            runs = [[measure(f"{tmp}/{name}", keys) for name, keys in CASES] for _ in range(rounds)]
-            sizes = {name: os.path.getsize(f"{tmp}/{name}") for name, _ in CASES}
-        finally:
-            os.unlink(jit_map)
+    with tempfile.TemporaryDirectory() as tmp, jit_functions(pid):
+        write(f"{tmp}/plain", Event(), samples, pid)
+        write(f"{tmp}/field", Event([32], [Value("tag", STRING)]), samples, pid)
+        write(f"{tmp}/bound", Event([], [Value("tag", STRING, source=IN_LAYOUT)],
+                                    layouts={1: [Value("tag", STRING, 1, source=ITEM)]}),
+              samples, pid)
+        runs = [[measure(f"{tmp}/{name}", keys) for name, keys in CASES] for _ in range(rounds)]
+        sizes = {name: os.path.getsize(f"{tmp}/{name}") for name, _ in CASES}
 
     best = [min(case) for case in zip(*runs)]
     for i, ((name, keys), (seconds, peak)) in enumerate(zip(CASES, best)):

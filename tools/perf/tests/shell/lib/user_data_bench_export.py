@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 
+from user_data_bench import jit_functions
 from user_data_file import BASE, STRING, Event, Recording, Value
 
 SCRIPTS = {"pprof": [], "flamegraph": ["--root", "tag"]}
@@ -40,20 +41,14 @@ def measure(tmp, perf, directory, script):
 
 def main():
     pid = os.getpid()
-    jit_map = f"/tmp/perf-{pid}.map"
-    with tempfile.TemporaryDirectory() as tmp, open(jit_map, "x", encoding="ascii") as symbols:
-        try:
-            symbols.writelines(f"{BASE + 16 * i:x} 10 function_{i}\n" for i in range(500))
-            symbols.flush()
-            write(f"{tmp}/perf.data", int(sys.argv[1]), int(sys.argv[2]), pid)
-            print(f"The mapped file has {os.path.getsize(tmp + '/perf.data') / 1e6:.0f} MB.")
-            for script in SCRIPTS:
-                for each in sys.argv[3:]:
-                    seconds, peak = measure(tmp, *each.split(":"), script)
-                    print(f"{script:10} {seconds:6.1f} s  peak {peak * 1024 / 1e6:5.0f} MB  {each}",
-                          flush=True)
-        finally:
-            os.unlink(jit_map)
+    with tempfile.TemporaryDirectory() as tmp, jit_functions(pid):
+        write(f"{tmp}/perf.data", int(sys.argv[1]), int(sys.argv[2]), pid)
+        print(f"The mapped file has {os.path.getsize(tmp + '/perf.data') / 1e6:.0f} MB.")
+        for script in SCRIPTS:
+            for each in sys.argv[3:]:
+                seconds, peak = measure(tmp, *each.split(":"), script)
+                print(f"{script:10} {seconds:6.1f} s  peak {peak * 1024 / 1e6:5.0f} MB  {each}",
+                      flush=True)
 
 
 if __name__ == "__main__":
