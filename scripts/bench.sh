@@ -1,11 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make bench [STOCK=1]
+# make bench [STOCK=1] [PROFILE=distro]
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 
-[[ $profile == fast ]] || die "the benchmark needs PROFILE=fast"
+[[ $profile != debug ]] || die "the benchmark would measure the checks of PROFILE=debug; use fast or distro"
 with_stock=$(number STOCK 0)
+[[ $profile == fast ]] || ((!with_stock)) || die "STOCK=1 needs PROFILE=fast, which the unpatched kernel has"
+# Whole machines and runtimes are measured on one kernel only.
+with_programs=0
+[[ -n $cross || $profile != fast ]] || with_programs=1
 
 count_instructions() {
 	guest --name bench --icount --append tsc=reliable --timeout 1800 -- "$1" | sed '1s/    ns/instr./'
@@ -14,10 +18,11 @@ count_instructions() {
 prepare
 build_kernel
 ((!with_stock)) || build_stock_kernel
-[[ -n $cross ]] || build_bench_programs
+build_perf
+((!with_programs)) || build_bench_programs
 unlock
 
-echo "Guest instructions, not cycles, on the patched $arch kernel:"
+echo "Guest instructions, not cycles, on the patched $arch kernel ($profile):"
 count_instructions user-data-bench
 
 if ((with_stock)); then
@@ -25,7 +30,14 @@ if ((with_stock)); then
 	kernel_image=$stock_image count_instructions "user-data-bench plain bpf-32 bpf-640 stack-32"
 fi
 
-[[ -z $cross ]] || exit 0
+printf '\nThe whole cost of a sample by the CPU clock, with the interrupt and perf record:\n'
+count_instructions "$(printf '%q' "$top/scripts/bench-timer.sh")"
+
+# From a copy: the guest's clock runs on while it waits for the host's files.
+printf '\nWhat a binding adds to a fork and to an exec:\n'
+count_instructions "cp $out/tools/user-data-bench-fork /tmp && /tmp/user-data-bench-fork"
+
+((with_programs)) || exit 0
 
 printf '\nFollowing the processes of a machine, in guest time:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \

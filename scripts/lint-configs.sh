@@ -6,7 +6,7 @@ source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 
 x86=(kernel/events/ kernel/trace/trace_event_perf.o arch/x86/events/ arch/x86/kernel/perf_regs.o
-	arch/x86/kernel/nmi.o fs/exec.o fs/proc/base.o kernel/fork.o kernel/ptrace.o)
+	arch/x86/kernel/nmi.o fs/exec.o fs/proc/base.o kernel/fork.o kernel/ptrace.o mm/mmap.o)
 
 # variant TITLE 'MAKE OPTIONS' 'scripts/config OPTIONS' EXPECTED_CONFIG TARGETS...
 variant() {
@@ -41,6 +41,7 @@ variant "without the feature" ARCH=x86_64 "-d PERF_USER_DATA" '!PERF_USER_DATA' 
 variant "without the KUnit tests" ARCH=x86_64 "-d KUNIT" '!PERF_USER_DATA_KUNIT_TEST' "${x86[@]}"
 # x86 cannot do without perf events.
 variant "for arm64, without PERF_EVENTS" "ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-" \
-	"-d PERF_EVENTS" '!PERF_EVENTS' kernel/fork.o kernel/sched/core.o arch/arm64/kernel/ptrace.o fs/exec.o
+	"-d PERF_EVENTS" '!PERF_EVENTS' kernel/fork.o kernel/sched/core.o arch/arm64/kernel/ptrace.o fs/exec.o \
+	mm/mmap.o
 variant "with clang" "ARCH=x86_64 CC=clang-19" "" CC_IS_CLANG "${x86[@]}"
 echo "All configurations build"

@@ -10,7 +10,7 @@ src=$scratch/src
 # The objects that the series touches, as far as this tree and config have them.
 kernel_objects() {
 	echo kernel/events/ kernel/trace/trace_event_perf.o kernel/{fork,ptrace}.o fs/exec.o \
-		fs/proc/base.o
+		fs/proc/base.o mm/mmap.o
 	if [[ $arch == x86_64 ]]; then
 		echo arch/x86/events/ arch/x86/kernel/{nmi,perf_regs}.o
 	else

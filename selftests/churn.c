@@ -241,7 +241,7 @@ static void *churn_thread(void *mem)
 	return NULL;
 }
 
-pid_t churn_start(unsigned int seed)
+pid_t churn_start(unsigned int seed, bool secret)
 {
 	pid_t pid = fork_child();
 	pthread_t thread[THREADS];
@@ -249,6 +249,9 @@ pid_t churn_start(unsigned int seed)
 
 	if (pid)
 		return pid;
+
+	if (secret)
+		map_secret(NULL);
 
 	srandom(seed);
 	set(&process_id, CHURN_ID(getpid()));

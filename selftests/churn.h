@@ -20,8 +20,8 @@ void churn_fields(struct perf_user_data_field *fields, bool use_gs);
  */
 unsigned int churn_nodes(struct perf_user_data_node *nodes);
 
-/* Start a process, which runs until it is killed. */
-pid_t churn_start(unsigned int seed);
+/* Start a process, which runs until it is killed. It may have @secret memory. */
+pid_t churn_start(unsigned int seed, bool secret);
 /* It executes this program anew with an argument; main() must then call this. */
 int churn_after_exec(void);
 

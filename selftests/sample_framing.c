@@ -4,6 +4,7 @@
  * which ring.c checks. These are the combinations where that is hardest.
  */
 
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/personality.h>
 
@@ -151,6 +152,40 @@ TEST(two_software_events)
 		ASSERT_EQ(0, ioctl(ring[i].fd, PERF_EVENT_IOC_ID, &id));
 		EXPECT_EQ(id, s.id);
 		EXPECT_EQ(dump[i], s.stack_size);
+	}
+}
+
+/* The size of these is an odd number of words, so a page of the ring ends at each. */
+TEST(first_members_across_pages)
+{
+	struct perf_event_attr attr = {
+		PAGE_FAULTS,
+		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			       PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
+			       PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
+			       PERF_SAMPLE_TRANSACTION,
+		.exclude_kernel = 1,
+	};
+	__u64 id, time = 0, cpu = sched_getcpu();
+	struct plant plant;
+	struct ring ring;
+	struct sample s;
+
+	pin_to_cpu(cpu);
+	ring_map(&ring, event_open(&attr, 0, -1, 0), &attr, 2);
+	ASSERT_EQ(0, ioctl(ring.fd, PERF_EVENT_IOC_ID, &id));
+
+	while (ring.page->data_tail < 12 * ring.page->data_size) {
+		planted_fault(&ring, &plant, &s);
+		ASSERT_EQ(11 * sizeof(__u64), s.header.size);
+		ASSERT_GT(ring.record[4], time);
+		time = ring.record[4];
+
+		ASSERT_EQ(id, ring.record[1]);
+		ASSERT_EQ((unsigned long)plant_touch_ip, s.ip);
+		ASSERT_EQ(getpid(), s.pid);
+		ASSERT_EQ(gettid(), s.tid);
+		ASSERT_EQ(0, memcmp((__u64[]){ id, id, cpu, 1, 0 }, &ring.record[6], 40));
 	}
 }
 

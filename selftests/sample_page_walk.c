@@ -69,6 +69,7 @@ TEST_F_TIMEOUT(large_folio, user_data, TIMEOUT)
 			  FIELD(ABS, 8, .offset = (long)mem + MTHP_SIZE - 8)),
 	};
 
+	map_secret(NULL);
 	EXPECT_GT(sample_the_writer(&attr, map_and_zap, mem), 0);
 }
 

@@ -509,10 +509,10 @@ TEST(sample_within_a_sample)
 	int fd;
 
 	attr.type = kprobes;
-	attr.kprobe_func = (unsigned long)"perf_output_sample";
+	attr.kprobe_func = (unsigned long)"perf_output_begin_forward";
 	fd = kprobes < 0 ? -ENOENT : event_open(&attr, 0, -1, 0);
 	if (fd < 0)
-		skip("cannot put a kprobe on perf_output_sample(): %s", strerror(-fd));
+		skip("cannot put a kprobe on perf_output_begin_forward(): %s", strerror(-fd));
 
 	strcpy(value, "parent");
 	ring_map(&inner, fd, &attr, 16);

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <linux/mman.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
 #include "ring.h"
@@ -60,7 +59,25 @@ static char *edge(void)
 	return end;
 }
 
-TEST(bytes)
+FIXTURE(memory) { };
+
+FIXTURE_VARIANT(memory)
+{
+	bool looked_up;
+};
+
+FIXTURE_VARIANT_ADD(memory, plain) { };
+FIXTURE_VARIANT_ADD(memory, looked_up) { true };
+
+FIXTURE_SETUP(memory)
+{
+	if (variant->looked_up)
+		map_secret(NULL);
+}
+
+FIXTURE_TEARDOWN(memory) { }
+
+TEST_F(memory, bytes)
 {
 	char *mem = map_pages(3), *end = edge();
 
@@ -76,7 +93,7 @@ TEST(bytes)
 	EXPECT_FAULT(AT(end - 3, 4), "abc");
 }
 
-TEST(string)
+TEST_F(memory, string)
 {
 	char text[] = "select 1\0password", *end = edge();
 
@@ -91,7 +108,7 @@ TEST(string)
 	EXPECT_FAULT(STRING_AT(end - 3, 32), "abc");
 }
 
-TEST(slice)
+TEST_F(memory, slice)
 {
 	char text[] = "0123456789", *end = edge();
 	unsigned long slice[] = { (unsigned long)text, 4 };
@@ -106,7 +123,7 @@ TEST(slice)
 	EXPECT_FAULT(SLICE_AT(end - sizeof(long), 8), "");
 }
 
-TEST(chain)
+TEST_F(memory, chain)
 {
 	const int loads = PERF_USER_DATA_MAX_LOADS;
 	unsigned long node[PERF_USER_DATA_MAX_LOADS + 1];
@@ -138,7 +155,7 @@ TEST(chain)
 }
 
 /* The decoder checks that nothing of a long string is left after a short one. */
-TEST(ring_wraps)
+TEST_F(memory, ring_wraps)
 {
 	char text[200];
 	struct perf_event_attr attr = {
@@ -158,7 +175,7 @@ TEST(ring_wraps)
 	}
 }
 
-TEST(absent_page_stays_absent)
+TEST_F(memory, absent_page_stays_absent)
 {
 	char *page = map_pages(1);
 	unsigned char present;
@@ -171,7 +188,7 @@ TEST(absent_page_stays_absent)
 	EXPECT_FAULT(AT(1UL << 38, 8), "");
 }
 
-TEST(kernel_memory)
+TEST_F(memory, kernel_memory)
 {
 	struct sample_field *got = sample(AT(0xffffffffff600000, 8));
 
@@ -179,7 +196,7 @@ TEST(kernel_memory)
 	EXPECT_EQ(0, got->res.addr);
 }
 
-TEST(file_page)
+TEST_F(memory, file_page)
 {
 	char *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
 			  open("/proc/self/exe", O_RDONLY), 0);
@@ -188,7 +205,7 @@ TEST(file_page)
 	EXPECT_OK(AT(page + 1, 3), "ELF");
 }
 
-TEST(zero_page)
+TEST_F(memory, zero_page)
 {
 	char *page = map_pages(1);
 
@@ -198,16 +215,9 @@ TEST(zero_page)
 
 TEST(secret_memory)
 {
-	int fd = syscall(__NR_memfd_secret, 0);
+	char **secret = (char **)map_secret(NULL);
 	char text[] = "not secret";
-	char **secret;
 
-	if (fd < 0)
-		skip("memfd_secret: %m");
-
-	ASSERT_EQ(0, ftruncate(fd, getpagesize()));
-	secret = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	ASSERT_NE(MAP_FAILED, secret);
 	*secret = text;
 
 	EXPECT_FAULT(AT(secret, 8), "");
@@ -218,15 +228,9 @@ TEST(secret_memory)
 /* The permission for one page must not be taken for that of its neighbour. */
 TEST(secret_memory_next_to_plain)
 {
-	int fd = syscall(__NR_memfd_secret, 0);
 	char *end = edge();
 
-	if (fd < 0)
-		skip("memfd_secret: %m");
-
-	ASSERT_EQ(0, ftruncate(fd, getpagesize()));
-	ASSERT_EQ(end, mmap(end, getpagesize(), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_FIXED, fd, 0));
+	map_secret(end);
 	strcpy(end - 5, "plainsecret");
 	*(char **)(end - 64) = end;
 
@@ -262,7 +266,7 @@ static char *huge_page_range(long *size)
 	return mem;
 }
 
-TEST(transparent_huge_page)
+TEST_F(memory, transparent_huge_page)
 {
 	long size;
 	char *mem = huge_page_range(&size);
@@ -277,7 +281,7 @@ TEST(transparent_huge_page)
 	EXPECT_FAULT(STRING_AT(mem + size / 2 - 2, 8), "");
 }
 
-TEST(huge_zero_page)
+TEST_F(memory, huge_zero_page)
 {
 	long size;
 	char *mem = huge_page_range(&size);
@@ -296,6 +300,14 @@ FIXTURE(hugetlb)
 	long overcommit;
 };
 
+FIXTURE_VARIANT(hugetlb)
+{
+	bool looked_up;
+};
+
+FIXTURE_VARIANT_ADD(hugetlb, plain) { };
+FIXTURE_VARIANT_ADD(hugetlb, looked_up) { true };
+
 FIXTURE_SETUP(hugetlb)
 {
 	self->overcommit = geteuid() ? -1 : read_number(HUGE_PAGES);
@@ -303,6 +315,8 @@ FIXTURE_SETUP(hugetlb)
 		SKIP(return, "needs root and hugetlbfs");
 
 	write_number(HUGE_PAGES, self->overcommit + 1);
+	if (variant->looked_up)
+		map_secret(NULL);
 }
 
 FIXTURE_TEARDOWN_PARENT(hugetlb)

@@ -134,18 +134,6 @@ TEST_F_TIMEOUT(switching, nmi, TIMEOUT)
 	EXPECT_GT(own_values_only(_metadata, self->tid, &attr, wanted), wanted / 10);
 }
 
-static void use_kprobe(struct perf_event_attr *attr, const char *function)
-{
-	long type = read_number("/sys/bus/event_source/devices/kprobe/type");
-
-	if (type < 0)
-		skip("needs kprobe events");
-
-	attr->type = type;
-	attr->kprobe_func = (unsigned long)function;
-	attr->sample_period = 1;
-}
-
 /*
  * The next task's mm is loaded by then, and on arm64 its thread pointer too.
  * With ftrace, a kprobe event on x86's __switch_to() itself is refused.

@@ -168,7 +168,21 @@ static void compare(struct __test_metadata *_metadata, const struct perf_user_da
 }
 
 FIXTURE(property) {};
-FIXTURE_SETUP(property) {}
+
+FIXTURE_VARIANT(property)
+{
+	bool looked_up;
+};
+
+FIXTURE_VARIANT_ADD(property, plain) { };
+FIXTURE_VARIANT_ADD(property, looked_up) { true };
+
+FIXTURE_SETUP(property)
+{
+	if (variant->looked_up)
+		map_secret(NULL);
+}
+
 FIXTURE_TEARDOWN(property) {}
 
 TEST_F_TIMEOUT(property, matches_the_model, 600)

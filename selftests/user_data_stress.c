@@ -387,7 +387,7 @@ int main(int argc, char **argv)
 	before = count_upheavals();
 
 	for (int i = 0; i < CHURN_WORKERS; i++)
-		workers[i] = churn_start(random());
+		workers[i] = churn_start(random(), i % 2);
 	/* Keep up with them: a sample that does not fit its ring is not checked. */
 	check(!setpriority(PRIO_PROCESS, 0, -5));
 	make_trees();

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
 #include "bind.h"
@@ -254,15 +253,8 @@ TEST_F(tree, vector)
 
 TEST_F(tree, secret_memory)
 {
-	int fd = syscall(__NR_memfd_secret, 0);
-	char text[] = "plain", **secret;
+	char text[] = "plain", **secret = (char **)map_secret(NULL);
 
-	if (fd < 0)
-		skip("memfd_secret: %m");
-
-	ASSERT_EQ(0, ftruncate(fd, getpagesize()));
-	secret = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	ASSERT_NE(MAP_FAILED, secret);
 	*secret = text;
 
 	EXPECT_STREQ("1:fault 2:fault",

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,6 +38,24 @@ char *map_pages(size_t count)
 
 	check(pages != MAP_FAILED);
 	return pages;
+}
+
+char *map_secret(void *addr)
+{
+	int fd = syscall(__NR_memfd_secret, 0);
+	char *page;
+
+	if (fd < 0)
+		skip("memfd_secret: %m");
+
+	check(!ftruncate(fd, getpagesize()));
+	page = mmap(addr, getpagesize(), PROT_READ | PROT_WRITE,
+		    MAP_SHARED | (addr ? MAP_FIXED : 0), fd, 0);
+	check(page != MAP_FAILED);
+	close(fd);
+	touch(page);
+
+	return page;
 }
 
 char *absent_page(void)
@@ -137,6 +156,18 @@ void use_tracepoint(struct perf_event_attr *attr, const char *name)
 
 	attr->type = PERF_TYPE_TRACEPOINT;
 	attr->config = id;
+	attr->sample_period = 1;
+}
+
+void use_kprobe(struct perf_event_attr *attr, const char *function)
+{
+	long type = read_number("/sys/bus/event_source/devices/kprobe/type");
+
+	if (type < 0)
+		skip("needs kprobe events");
+
+	attr->type = type;
+	attr->kprobe_func = (unsigned long)function;
 	attr->sample_period = 1;
 }
 

@@ -30,6 +30,11 @@ static inline void touch(void *addr)
 
 /* Anonymous memory that has not been touched. */
 char *map_pages(size_t count);
+/*
+ * A present page of memfd_secret(), at @addr unless that is NULL. From then on, the
+ * kernel looks up each page that a sample reads from this process.
+ */
+char *map_secret(void *addr);
 /* A page that faults when it is next touched; the same one for each call. */
 char *absent_page(void);
 
@@ -46,8 +51,9 @@ void write_number(const char *path, long number);
 /* The number in an environment variable, if that is set. */
 unsigned long env_number(const char *name, unsigned long otherwise);
 
-/* Make @attr sample each hit of a tracepoint such as "sched/sched_switch". */
+/* Make @attr sample each hit of a tracepoint such as "sched/sched_switch", or of a kprobe. */
 void use_tracepoint(struct perf_event_attr *attr, const char *name);
+void use_kprobe(struct perf_event_attr *attr, const char *function);
 
 void need_root(void);
 void pin_to_cpu(int cpu);

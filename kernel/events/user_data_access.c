@@ -17,7 +17,12 @@
 #include <linux/perf_event.h>
 #include <linux/personality.h>
 #include <linux/ptrace.h>
+#include <linux/trace_events.h>
 #include <linux/user_namespace.h>
+
+#include <asm/tlb.h>
+
+#include <trace/events/sched.h>
 
 #include "user_data.h"
 
@@ -170,4 +175,44 @@ void perf_user_data_free(struct perf_event *event)
 {
 	put_cred(event->user_data_opener);
 	perf_user_data_put_set(event->user_data_set);
+}
+
+/* These fire once the next task is chosen, but before anything is switched. */
+static noinline bool precedes_switch(struct perf_event *event)
+{
+	if (event->attr.type == PERF_TYPE_SOFTWARE)
+		return event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		       event->attr.config == PERF_COUNT_SW_CGROUP_SWITCHES;
+
+#ifdef CONFIG_EVENT_TRACING
+	if (event->tp_event && (event->tp_event->flags & TRACE_EVENT_FL_TRACEPOINT))
+		return event->tp_event->tp == &__tracepoint_sched_switch;
+#endif
+
+	return false;
+}
+
+/* Is the current task's memory at hand, for a sample that may be anywhere in the kernel? */
+bool perf_user_data_kernel_context(struct perf_event *event)
+{
+	if (!is_user_task(current) || (current->flags & PF_EXITING))
+		return false;
+
+	if (perf_guest_state())
+		return false;
+
+	/* The old program's registers meet the new program's memory. */
+	if (current->in_execve)
+		return false;
+
+	/*
+	 * The next task's mm and thread pointer are loaded before it becomes
+	 * current. An NMI, a kprobe, a breakpoint or a tracepoint can land in
+	 * between.
+	 */
+	if (unlikely(!task_curr(current)) && !precedes_switch(event))
+		return false;
+
+	/* Another mm is loaded, as it is while kernel text is patched. */
+	return nmi_uaccess_okay();
 }

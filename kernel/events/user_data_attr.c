@@ -112,7 +112,17 @@ int perf_user_data_validate(const struct perf_event_attr *attr)
 	return total > PERF_USER_DATA_MAX_SIZE ? -EOVERFLOW : 0;
 }
 
-/* The space that the chains of a valid @attr take in every sample. */
+bool perf_user_data_chain_has_reg(const struct perf_event_attr *attr)
+{
+	for_each_user_data_field(field, attr) {
+		if (field->base == PERF_USER_DATA_BASE_REG)
+			return true;
+	}
+
+	return false;
+}
+
+/* The space that a valid @attr takes in every sample. */
 u16 perf_user_data_size(const struct perf_event_attr *attr)
 {
 	u16 size = 0;
@@ -121,6 +131,9 @@ u16 perf_user_data_size(const struct perf_event_attr *attr)
 		size += ALIGN(field->size, sizeof(u64));
 		size += sizeof(struct perf_user_data_result);
 	}
+
+	if (perf_user_data_bound_field(attr))
+		size += sizeof(struct perf_user_data_bound);
 
 	return size;
 }

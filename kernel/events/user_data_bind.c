@@ -18,9 +18,10 @@
 #include <linux/rculist.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "user_data.h"
+#include "user_data_read.h"
 
 #define SET_BITS	12
 
@@ -75,7 +76,7 @@ struct binding {
 
 static struct hlist_head *bucket_of(struct perf_user_data_set *set, const void *key)
 {
-	return &set->buckets[hash_ptr(key, SET_BITS)];
+	return &set->buckets[hash_32((unsigned long)key, SET_BITS)];
 }
 
 static __always_inline struct binding *lookup(struct perf_user_data_set *set, const void *key)
@@ -98,27 +99,55 @@ static bool is_unchanged(const struct grant *grant, const struct inode *inode)
 	       i_size_read(inode) == grant->size;
 }
 
+static noinline const struct perf_user_data_desc *
+use_if_allowed(const struct perf_user_data_desc *desc, enum perf_user_data_access access,
+	       struct perf_user_data_bound *head)
+{
+	if (has_access(access))
+		return desc;
+
+	head->status = PERF_USER_DATA_DENIED;
+	return NULL;
+}
+
+static __always_inline const struct perf_user_data_desc *
+use_desc(const struct perf_user_data_desc *desc, enum perf_user_data_access access,
+	 struct perf_user_data_bound *head)
+{
+	head->id = desc->id;
+	return access >= PERF_USER_DATA_ALWAYS ? desc : use_if_allowed(desc, access, head);
+}
+
 /**
- * perf_user_data_find - what is bound to the current task?
- * @event: has a set, and a user context
- * @access: set to the rights that go with the description
+ * perf_user_data_find - what is a sample to read from the current task?
+ * @event: has a set
+ * @regs: those of the sample
+ * @head: gets the id and the status, and a size of 0
  *
  * Context: any, under rcu_read_lock().
  *
  * Return: the description, or %NULL.
  */
 const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
-						      enum perf_user_data_access *access)
+						      struct pt_regs *regs,
+						      struct perf_user_data_bound *head)
 {
-	struct mm_struct *mm = current->mm;
 	struct binding *binding;
+	struct mm_struct *mm;
 	struct inode *inode;
 	struct file *exe;
 
-	binding = lookup(event->user_data_set, mm);
-	if (binding) {
-		*access = binding->grant->access;
-		return binding->grant->desc;
+	*head = (struct perf_user_data_bound){ .status = PERF_USER_DATA_OK };
+	if (unlikely(!has_context(event, regs))) {
+		head->status = PERF_USER_DATA_NO_USER;
+		return NULL;
+	}
+
+	mm = current->mm;
+	if (!hlist_empty(&mm->perf_bindings)) {
+		binding = lookup(event->user_data_set, mm);
+		if (binding)
+			return use_desc(binding->grant->desc, binding->grant->access, head);
 	}
 
 	exe = rcu_dereference(mm->exe_file);
@@ -136,9 +165,8 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	if (exe != rcu_access_pointer(mm->exe_file) || !is_unchanged(binding->grant, inode))
 		return NULL;
 
-	*access = binding->grant->desc->window ? event->user_data_access :
-						 event->user_data_exe_access;
-	return binding->grant->desc;
+	return use_desc(binding->grant->desc, binding->grant->desc->window ?
+			event->user_data_access : event->user_data_exe_access, head);
 }
 
 /* In front of @old, if it replaces that: a sample then finds one of the two. */
@@ -327,24 +355,19 @@ void perf_user_data_put_set(struct perf_user_data_set *set)
 
 static struct grant *alloc_grant(const struct perf_user_data_bind *bind)
 {
-	struct perf_user_data_desc *desc __free(kfree) =
-		kzalloc(struct_size(desc, nodes, bind->nr_nodes), GFP_KERNEL_ACCOUNT);
+	struct perf_user_data_node *nodes __free(kfree) =
+		memdup_array_user(u64_to_user_ptr(bind->nodes), bind->nr_nodes, sizeof(*nodes));
+	struct perf_user_data_desc *desc __free(kfree) = NULL;
 	struct grant *grant;
-	int err;
 
-	if (!desc)
-		return ERR_PTR(-ENOMEM);
+	if (IS_ERR(nodes))
+		return ERR_CAST(nodes);
+
+	desc = perf_user_data_make_desc(nodes, bind->nr_nodes);
+	if (IS_ERR(desc))
+		return ERR_CAST(desc);
 
 	desc->id = bind->id;
-	desc->nr_nodes = bind->nr_nodes;
-	if (copy_from_user(desc->nodes, u64_to_user_ptr(bind->nodes),
-			   flex_array_size(desc, nodes, desc->nr_nodes)))
-		return ERR_PTR(-EFAULT);
-
-	err = perf_user_data_check_desc(desc);
-	if (err)
-		return ERR_PTR(err);
-
 	grant = kzalloc(sizeof(*grant), GFP_KERNEL_ACCOUNT);
 	if (!grant)
 		return ERR_PTR(-ENOMEM);

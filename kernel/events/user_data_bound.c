@@ -17,12 +17,18 @@
 
 #include "user_data.h"
 
-#define LARGEST		(sizeof(struct perf_user_data_bound) + PERF_USER_DATA_MAX_ITEMS_SIZE)
+/* The reader writes a u32 after the items. */
+#define ROOM_FOR(size)	((size) + sizeof(u32))
 /* Two of the largest samples, or many ordinary ones. */
-#define BUFFER_SIZE	PAGE_ALIGN(2 * LARGEST)
+#define BUFFER_SIZE	PAGE_ALIGN(2 * ROOM_FOR(PERF_USER_DATA_MAX_ITEMS_SIZE))
 
-static DEFINE_PER_CPU(void *, buffer);
-static DEFINE_PER_CPU(unsigned int, buffer_used);
+struct perf_user_data_buffer {
+	void	*start;
+	/* A sample that interrupts an update of this leaves it as it found it. */
+	void	*free;
+};
+
+static DEFINE_PER_CPU(struct perf_user_data_buffer, buffers);
 
 static DEFINE_MUTEX(buffers_mutex);
 static unsigned int buffers_users;
@@ -32,8 +38,8 @@ static void free_buffers(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		vfree(per_cpu(buffer, cpu));
-		per_cpu(buffer, cpu) = NULL;
+		vfree(per_cpu(buffers.start, cpu));
+		per_cpu(buffers.start, cpu) = NULL;
 	}
 }
 
@@ -46,8 +52,11 @@ int perf_user_data_get_buffers(void)
 		return 0;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(buffer, cpu) = vmalloc_node(BUFFER_SIZE, cpu_to_node(cpu));
-		if (!per_cpu(buffer, cpu)) {
+		struct perf_user_data_buffer *buffer = per_cpu_ptr(&buffers, cpu);
+
+		buffer->start = vmalloc_node(BUFFER_SIZE, cpu_to_node(cpu));
+		buffer->free = buffer->start;
+		if (!buffer->start) {
 			free_buffers();
 			buffers_users = 0;
 			return -ENOMEM;
@@ -65,80 +74,46 @@ void perf_user_data_put_buffers(void)
 		free_buffers();
 }
 
-static void *take(struct perf_user_data_sample *sample, unsigned int size)
-{
-	unsigned int end;
-
-	preempt_disable();
-	end = this_cpu_add_return(buffer_used, size);
-	if (unlikely(end > BUFFER_SIZE)) {
-		this_cpu_sub(buffer_used, size);
-		preempt_enable();
-		return NULL;
-	}
-
-	barrier();
-	sample->taken = size;
-	sample->data = this_cpu_read(buffer) + end - size;
-	return sample->data;
-}
-
 /**
- * perf_user_data_get_bound - read what is bound to the current task
- * @sample: gets the bytes that end the record
- * @event: has a set of bindings
- * @data: has the user registers; its size grows by that of @sample
+ * perf_user_data_get_items - read what is bound to the current task
+ * @sample: gets the items that end the record, and their size
+ * @desc: what perf_user_data_find() has given
+ * @data: has the user registers if @desc needs them; its size grows by that of the items
  *
  * Context: any, under rcu_read_lock(). On success, preemption is disabled until
- * perf_user_data_put_bound().
+ * perf_user_data_put_items().
  *
  * Return: 0, or -ENOBUFS if the samples that this one interrupts have left no room.
  */
-int perf_user_data_get_bound(struct perf_user_data_sample *sample, struct perf_event *event,
-			     struct perf_sample_data *data)
+int perf_user_data_get_items(struct perf_user_data_sample *sample,
+			     const struct perf_user_data_desc *desc, struct perf_sample_data *data)
 {
-	struct perf_user_data_bound head = { .status = PERF_USER_DATA_NO_USER }, *bound;
-	const struct perf_user_data_desc *desc = NULL;
-	enum perf_user_data_access access;
+	struct perf_user_data_buffer *buffer = get_cpu_ptr(&buffers);
+	void *items = READ_ONCE(buffer->free), *end = items + ROOM_FOR(desc->size);
+	unsigned int size;
 
-	if (perf_user_data_has_context(event)) {
-		head.status = PERF_USER_DATA_OK;
-		desc = perf_user_data_find(event, &access);
-	}
-
-	if (desc) {
-		head.id = desc->id;
-		if (!perf_user_data_may_read(access)) {
-			head.status = PERF_USER_DATA_DENIED;
-			desc = NULL;
-		}
-	}
-
-	bound = take(sample, sizeof(head) + (desc ? ALIGN(desc->size, sizeof(u64)) : 0));
-	if (!bound)
+	if (unlikely(end > buffer->start + BUFFER_SIZE)) {
+		put_cpu_ptr(&buffers);
 		return -ENOBUFS;
-
-	if (desc) {
-		void *items = bound + 1;
-
-		head.size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(),
-						     items);
-		if (head.size % sizeof(u64))
-			*(u32 *)(items + head.size) = 0;
 	}
 
-	*bound = head;
-	sample->size = sizeof(head) + ALIGN(head.size, sizeof(u64));
+	WRITE_ONCE(buffer->free, end);
+	barrier();
+	sample->items = items;
+
+	size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(), items);
+	sample->head.size = size;
+	sample->size = ALIGN(size, sizeof(u64));
 	data->dyn_size += sample->size;
 	return 0;
 }
 
-void perf_user_data_put_bound(struct perf_user_data_sample *sample, struct perf_sample_data *data)
+void perf_user_data_put_items(struct perf_user_data_sample *sample, struct perf_sample_data *data)
 {
 	/* A software event that overflows twice uses @data again. */
 	data->dyn_size -= sample->size;
 
 	barrier();
-	this_cpu_sub(buffer_used, sample->taken);
-	preempt_enable();
+	WRITE_ONCE(this_cpu_ptr(&buffers)->free, sample->items);
+	put_cpu_ptr(&buffers);
 }

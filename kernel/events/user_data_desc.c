@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: what a description may say.
+ * PERF_SAMPLE_USER_DATA: what a description may say, and the steps that it becomes.
  *
  * A node refers only to earlier ones, and nothing repeats within a repeat. So
  * one pass finds the most that a sample can cost, and the reader checks nothing.
@@ -9,6 +9,7 @@
 #include <linux/build_bug.h>
 #include <linux/log2.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 
 #include "user_data.h"
 
@@ -16,6 +17,11 @@ static_assert(sizeof(struct perf_user_data_node) == 24);
 static_assert(sizeof(struct perf_user_data_bind) == 32);
 static_assert(sizeof(struct perf_user_data_bound) == 8);
 static_assert(sizeof(struct perf_user_data_item) == 4);
+
+static bool repeats(const struct perf_user_data_node *node)
+{
+	return node->action >= PERF_USER_DATA_REPEAT_LIST;
+}
 
 static bool address_is_valid(const struct perf_user_data_node *node)
 {
@@ -32,7 +38,7 @@ static bool address_is_valid(const struct perf_user_data_node *node)
 
 static bool action_is_valid(const struct perf_user_data_node *node)
 {
-	if (node->budget && !perf_user_data_repeats(node))
+	if (node->budget && !repeats(node))
 		return false;
 
 	switch (node->action) {
@@ -77,22 +83,16 @@ static u64 subtree_size(const struct perf_user_data_node *repeat, u64 element)
 	return repeat->budget ? min(all, repeat->budget + element) : all;
 }
 
-/**
- * perf_user_data_check_desc - check a description, and work out what follows from it
- * @desc: has its nodes, and is otherwise zero but for its id
- *
- * Return: 0, -EINVAL if it is malformed, or -EOVERFLOW if it can cost too much.
- */
-int perf_user_data_check_desc(struct perf_user_data_desc *desc)
+/* Set the size and the window of @desc, and @repeat_of: the repeat that a node is or is in. */
+static int check(struct perf_user_data_desc *desc, const struct perf_user_data_node *nodes,
+		 unsigned int nr_nodes, u8 *repeat_of)
 {
-	/* By node number: the repeat that it is or is in, or 0. */
-	u8 repeat_of[PERF_USER_DATA_MAX_NODES + 1] = { };
 	u64 steps = 0, size = 0, element = 0;
 
 	desc->window = true;
 
-	for (unsigned int nr = 1; nr <= desc->nr_nodes; nr++) {
-		const struct perf_user_data_node *node = &desc->nodes[nr - 1];
+	for (unsigned int nr = 1; nr <= nr_nodes; nr++) {
+		const struct perf_user_data_node *node = &nodes[nr - 1];
 		unsigned int repeat;
 
 		if (!address_is_valid(node) || !action_is_valid(node) ||
@@ -100,21 +100,21 @@ int perf_user_data_check_desc(struct perf_user_data_desc *desc)
 			return -EINVAL;
 
 		repeat = repeat_of[node->parent];
-		if (repeat && (repeat != repeat_of[nr - 1] || perf_user_data_repeats(node)))
+		if (repeat && (repeat != repeat_of[nr - 1] || repeats(node)))
 			return -EINVAL;
 
-		if (node->count && (!copies_integer(&desc->nodes[node->count - 1]) ||
+		if (node->count && (!copies_integer(&nodes[node->count - 1]) ||
 				    (repeat_of[node->count] && repeat_of[node->count] != repeat)))
 			return -EINVAL;
 
-		if (perf_user_data_repeats(node)) {
+		if (repeats(node)) {
 			repeat = nr;
 			/* It is located once more, to see whether it goes on. */
 			steps += node->max + 1;
 			size += sizeof(struct perf_user_data_item);
 			element = 0;
 		} else if (repeat) {
-			const struct perf_user_data_node *head = &desc->nodes[repeat - 1];
+			const struct perf_user_data_node *head = &nodes[repeat - 1];
 
 			steps += head->max;
 			size -= subtree_size(head, element);
@@ -126,9 +126,6 @@ int perf_user_data_check_desc(struct perf_user_data_desc *desc)
 		}
 
 		repeat_of[nr] = repeat;
-		if (repeat)
-			desc->last[repeat] = nr;
-
 		if (repeat || node->load ||
 		    !perf_user_data_in_window(node->base, node->offset, node->max))
 			desc->window = false;
@@ -139,4 +136,130 @@ int perf_user_data_check_desc(struct perf_user_data_desc *desc)
 
 	desc->size = size;
 	return 0;
+}
+
+/* Such a node needs no step: its children start where it does, and add its offset. */
+static bool only_adds(const struct perf_user_data_node *node)
+{
+	return node->action == PERF_USER_DATA_PASS && !node->load;
+}
+
+static void set_load(struct perf_user_data_step *step, const struct perf_user_data_node *node)
+{
+	step->load = node->load;
+	step->clear = node->clear;
+	step->shift = node->shift;
+	step->offset = node->offset;
+	step->plain_load = node->load == sizeof(long) && !node->clear && !node->shift;
+}
+
+static struct perf_user_data_step *add_step(struct perf_user_data_desc *desc,
+					    const struct perf_user_data_node *nodes,
+					    unsigned int nr)
+{
+	struct perf_user_data_step *step = &desc->steps[desc->nr_steps++];
+	const struct perf_user_data_node *node = &nodes[nr - 1], *from = node;
+
+	while (from->parent && only_adds(&nodes[from->parent - 1])) {
+		from = &nodes[from->parent - 1];
+		step->start += from->offset;
+	}
+	if (from->parent && nodes[from->parent - 1].load)
+		step->start += nodes[from->parent - 1].offset;
+
+	step->node = nr;
+	step->base = from->base;
+	step->reg = from->reg;
+	step->parent = from->parent;
+	step->count = node->count;
+	step->max = node->max;
+	if (node->load)
+		set_load(step, node);
+	else
+		step->start += node->offset;
+
+	if (repeats(node)) {
+		step->op = PERF_USER_DATA_OP_REPEAT;
+		step->budget = node->budget ?: U16_MAX;
+		step->open = node->action != PERF_USER_DATA_REPEAT_ARRAY;
+	} else if (node->action == PERF_USER_DATA_COPY_STRING && !node->step) {
+		step->op = PERF_USER_DATA_OP_STRING;
+	} else if (node->action != PERF_USER_DATA_PASS) {
+		step->op = PERF_USER_DATA_OP_BYTES;
+		step->width = node->step;
+	}
+
+	desc->regs |= step->base == PERF_USER_DATA_BASE_REG;
+	return step;
+}
+
+/* Close the subtree of @node with the step that leads from one element to the next. */
+static void add_next(struct perf_user_data_desc *desc, const struct perf_user_data_node *node,
+		     struct perf_user_data_step *repeat)
+{
+	struct perf_user_data_step *next = &desc->steps[desc->nr_steps++], *first = repeat + 1;
+
+	next->op = PERF_USER_DATA_OP_NEXT;
+	next->node = repeat->node;
+	next->parent = repeat->node;
+	next->start = node->step;
+	if (node->action == PERF_USER_DATA_REPEAT_LIST) {
+		set_load(next, node);
+		next->start += node->offset;
+	}
+
+	next->other = repeat;
+	repeat->other = next;
+	if (node->action == PERF_USER_DATA_REPEAT_VECTOR && first->node == repeat->node + 1) {
+		first->ends_vector = true;
+		first->other = next;
+	}
+}
+
+/**
+ * perf_user_data_make_desc - check the nodes of a description, and turn them into steps
+ * @nodes: node number 1 comes first
+ * @nr_nodes: at most %PERF_USER_DATA_MAX_NODES
+ *
+ * Return: a description for kfree(), without its id. Or -EINVAL if it is malformed,
+ * -EOVERFLOW if it can cost too much, or -ENOMEM.
+ */
+struct perf_user_data_desc *perf_user_data_make_desc(const struct perf_user_data_node *nodes,
+						     unsigned int nr_nodes)
+{
+	struct perf_user_data_desc *desc __free(kfree) = NULL;
+	struct perf_user_data_step *step, *repeat = NULL;
+	/* By node number, with one to spare at the end. */
+	u8 repeat_of[PERF_USER_DATA_MAX_NODES + 2] = { };
+	unsigned int nr_steps = 0;
+	int err;
+
+	for (unsigned int i = 0; i < nr_nodes; i++)
+		nr_steps += !only_adds(&nodes[i]) + repeats(&nodes[i]);
+
+	desc = kzalloc(struct_size(desc, steps, nr_steps), GFP_KERNEL_ACCOUNT);
+	if (!desc)
+		return ERR_PTR(-ENOMEM);
+
+	err = check(desc, nodes, nr_nodes, repeat_of);
+	if (err)
+		return ERR_PTR(err);
+
+	for (unsigned int nr = 1; nr <= nr_nodes; nr++) {
+		if (!only_adds(&nodes[nr - 1])) {
+			step = add_step(desc, nodes, nr);
+			if (repeat_of[nr] == nr)
+				repeat = step;
+		}
+
+		if (repeat_of[nr] && repeat_of[nr + 1] != repeat_of[nr])
+			add_next(desc, &nodes[repeat_of[nr] - 1], repeat);
+	}
+
+	while (desc->nr_steps && desc->steps[desc->nr_steps - 1].op == PERF_USER_DATA_OP_PASS)
+		desc->nr_steps--;
+	if (desc->nr_steps)
+		desc->steps[desc->nr_steps - 1].last = true;
+
+	return_ptr(desc);
 }

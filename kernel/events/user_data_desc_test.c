@@ -94,6 +94,8 @@ static const struct desc_case desc_cases[] = {
 
 KUNIT_ARRAY_PARAM_DESC(desc, desc_cases, name);
 
+KUNIT_DEFINE_ACTION_WRAPPER(free_desc, kfree, const void *);
+
 static struct perf_user_data_desc *make_desc(struct kunit *test,
 					     const struct perf_user_data_node *nodes)
 {
@@ -103,10 +105,10 @@ static struct perf_user_data_desc *make_desc(struct kunit *test,
 	while (nr < MAX_TEST_NODES && !mem_is_zero(&nodes[nr], sizeof(*nodes)))
 		nr++;
 
-	desc = kunit_kzalloc(test, struct_size(desc, nodes, nr), GFP_KERNEL);
-	KUNIT_ASSERT_NOT_NULL(test, desc);
-	desc->nr_nodes = nr;
-	memcpy(desc->nodes, nodes, nr * sizeof(*nodes));
+	desc = perf_user_data_make_desc(nodes, nr);
+	if (!IS_ERR(desc))
+		KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_desc, desc), 0);
+
 	return desc;
 }
 
@@ -115,7 +117,7 @@ static void test_check(struct kunit *test)
 	const struct desc_case *c = test->param_value;
 	struct perf_user_data_desc *desc = make_desc(test, c->nodes);
 
-	KUNIT_ASSERT_EQ(test, perf_user_data_check_desc(desc), c->err);
+	KUNIT_ASSERT_EQ(test, PTR_ERR_OR_ZERO(desc), c->err);
 	if (c->err)
 		return;
 
@@ -161,6 +163,27 @@ static const struct read_case read_cases[] = {
 	{ "array runs off its page",
 	  { { AT(MEM), ARRAY(2), .step = -4 }, { .parent = 1, BYTES(4) } },
 	  { 5 }, { ITEM(2, OK, 4), 5, ITEM(2, FAULT, 0), ITEM(1, OK, 0) } },
+	{ "offsets add up",
+	  { { AT(MEM + 100) }, { .parent = 1, .offset = -96 }, { .parent = 2, BYTES(4) },
+	    { .parent = 2, .offset = 4, BYTES(4) } },
+	  { 5, 6, 7 }, { ITEM(3, OK, 4), 6, ITEM(4, OK, 4), 7 } },
+	{ "address 0 is no failure",
+	  { { AT(0), BYTES(4) }, { .parent = 1, .offset = MEM, BYTES(4) } },
+	  { 5 }, { ITEM(1, FAULT, 0), ITEM(2, OK, 4), 5 } },
+	{ "nor is a pointer that is shifted out",
+	  { { AT(MEM) }, { .parent = 1, .load = 4, .shift = 63 },
+	    { .parent = 2, .offset = MEM + 4, BYTES(4) } },
+	  { 2, 6 }, { ITEM(3, OK, 4), 6 } },
+	{ "nothing after the last copy", { { AT(MEM), BYTES(4) }, { .parent = 1, .load = 8 } },
+	  { 5 }, { ITEM(1, OK, 4), 5 } },
+	{ "an offset does not end a vector",
+	  { { AT(MEM), VECTOR(1), .step = 4 }, { .parent = 1 },
+	    { .parent = 2, .load = 4, BYTES(4) } },
+	  { 0 }, { ITEM(3, NULL, 0), ITEM(1, CUT, 0) } },
+	{ "a node recovers from a fault",
+	  { { AT(MEM), ARRAY(3), .step = 4 }, { .parent = 1, .load = 4, BYTES(4) } },
+	  { MEM + SZ_1M, MEM + 12, MEM + SZ_1M, 7 },
+	  { ITEM(2, FAULT, 0), ITEM(2, OK, 4), 7, ITEM(2, FAULT, 0), ITEM(1, OK, 0) } },
 	{ "kernel pointer", { { AT(MEM) }, { .parent = 1, .load = 8, BYTES(4) } },
 	  { 0, 0xffff8000 }, { ITEM(2, FAULT, 0) } },
 	{ "64 bits do not wrap", { { AT(MEM + SZ_4G), BYTES(4) } }, { 5 }, { ITEM(1, FAULT, 0) } },
@@ -176,7 +199,7 @@ static void test_read(struct kunit *test)
 	unsigned int size = sizeof(c->items);
 	u32 items[32];
 
-	KUNIT_ASSERT_EQ(test, perf_user_data_check_desc(desc), 0);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, desc);
 	KUNIT_ASSERT_EQ(test, MEM, kunit_vm_mmap(test, NULL, MEM, PAGE_SIZE, PROT_READ | PROT_WRITE,
 						 MAP_ANONYMOUS | MAP_PRIVATE | MAP_FIXED, 0));
 	KUNIT_ASSERT_EQ(test, copy_to_user((void __user *)MEM, c->memory, sizeof(c->memory)), 0);
@@ -187,8 +210,10 @@ static void test_read(struct kunit *test)
 	memset(items, STALE, sizeof(items));
 	KUNIT_ASSERT_EQ(test, perf_user_data_read_tree(desc, NULL, c->addr32, items), size);
 	KUNIT_EXPECT_MEMEQ(test, items, c->items, size);
-	KUNIT_EXPECT_NULL(test, memchr_inv((void *)items + desc->size, STALE,
-					   sizeof(items) - desc->size));
+	KUNIT_EXPECT_EQ(test, items[size / sizeof(u32)], 0);
+
+	size = desc->size + sizeof(u32);
+	KUNIT_EXPECT_NULL(test, memchr_inv((void *)items + size, STALE, sizeof(items) - size));
 }
 
 static struct kunit_case desc_tests[] = {

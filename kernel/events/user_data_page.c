@@ -7,19 +7,40 @@
  * read from a device has side effects, and memfd_secret() promises that the
  * kernel does not copy its pages. The VMA would tell, but cannot be looked up
  * in an NMI, so ask the page table.
+ *
+ * Few processes have such memory at all. mm->perf_check_pages is zero in the
+ * others, and a sample then reads without asking.
  */
 
 #include <linux/memremap.h>
 #include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
+#include <linux/perf_user_data.h>
 #include <linux/pgtable.h>
+#include <linux/secretmem.h>
 #include <linux/set_memory.h>
 
-#include "user_data.h"
+#include "user_data_read.h"
 
 /* A page table then needs no mapping, and an entry is read with one load. */
 static_assert(IS_ENABLED(CONFIG_64BIT));
+
+/**
+ * perf_user_data_mmap - note a mapping that can have device or secret memory
+ * @vma: a new or changed mapping of a file, under the mmap write lock
+ *
+ * What has no file is anonymous, or is the kernel's own, like the vDSO's data.
+ * A character device counts whatever its flags, for its driver may set them later.
+ */
+void perf_user_data_mmap(struct vm_area_struct *vma)
+{
+	struct mm_struct *mm = vma->vm_mm;
+
+	if ((vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)) || vma_is_secretmem(vma) ||
+	    (S_ISCHR(file_inode(vma->vm_file)->i_mode) && !vma_is_anonymous(vma)))
+		WRITE_ONCE(mm->perf_check_pages, mm->perf_check_pages | PERF_CHECK_PAGES_EVER);
+}
 
 static noinline bool pfn_is_plain_memory(unsigned long pfn)
 {
@@ -59,22 +80,7 @@ static noinline bool pud_leaf_ok(pud_t pud, unsigned long addr)
 	       pfn_is_plain_memory(pud_pfn(pud) + PHYS_PFN(addr & ~PUD_MASK));
 }
 
-/**
- * perf_user_data_page_ok - may this page of the current task be read?
- * @last: what an earlier call has found, with interrupts disabled ever since
- * @addr: an untagged address, not necessarily a user one
- *
- * Like perf_get_pgtable_size(), this relies on disabled interrupts to keep the
- * page tables from being freed. It takes no reference on the page: the last
- * one could not be dropped here. So nothing stops another thread from replacing
- * the mapping before the read, which then reads the new mapping, or fails.
- *
- * Protections are left to the read, which fails on them. An absent page is
- * found here, which is much cheaper than the fault.
- *
- * Return: %true for present, ordinary memory in user space.
- */
-bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long addr)
+static bool walk_ok(struct reader *r, unsigned long addr)
 {
 	unsigned long limit = TASK_SIZE_MAX;
 	pgd_t *pgdp, pgd;
@@ -82,18 +88,16 @@ bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long add
 	pud_t *pudp, pud;
 	pmd_t pmd;
 
-	lockdep_assert_irqs_disabled();
-
 	if (addr >= limit)
 		return false;
 
 	/* x86 cannot compare with a constant this large. */
 	OPTIMIZER_HIDE_VAR(limit);
 	addr = array_index_nospec(addr, limit);
-	if (addr >> PMD_SHIFT == last->index)
+	if (addr >> PMD_SHIFT == r->index)
 		goto pte;
 
-	pgdp = pgd_offset(current->mm, addr);
+	pgdp = pgd_offset(r->mm, addr);
 	pgd = pgdp_get(pgdp);
 	if (pgd_none(pgd) || pgd_leaf(pgd))
 		return false;
@@ -116,12 +120,69 @@ bool perf_user_data_page_ok(struct perf_user_data_table *last, unsigned long add
 	if (pmd_leaf(pmd))
 		return pmd_leaf_ok(pmd, addr);
 
-	last->pmd = pmd;
-	last->index = addr >> PMD_SHIFT;
+	r->pmd = pmd;
+	r->index = addr >> PMD_SHIFT;
 pte:
 	/*
 	 * Not ptep_get_lockless(): on arm64 it reads a whole contiguous range,
 	 * whose writer this sample may have interrupted, for bits of no use here.
 	 */
-	return pte_ok(READ_ONCE(*pte_offset_kernel(&last->pmd, addr)));
+	return pte_ok(READ_ONCE(*pte_offset_kernel(&r->pmd, addr)));
+}
+
+/*
+ * Is this untagged address in present, ordinary memory of user space?
+ *
+ * Like perf_get_pgtable_size(), this relies on disabled interrupts to keep the
+ * page tables from being freed. It takes no reference on the page: the last
+ * one could not be dropped here. So nothing stops another thread from replacing
+ * the mapping before the read, which then reads the new mapping, or fails.
+ *
+ * Protections are left to the read, which fails on them.
+ */
+static __always_inline bool page_ok(struct reader *r, unsigned long addr)
+{
+	lockdep_assert_irqs_disabled();
+
+	if (PHYS_PFN(addr) != r->page && !walk_ok(r, addr))
+		return false;
+
+	r->page = PHYS_PFN(addr);
+	return true;
+}
+
+/* Where to read the @size bytes of a word that is not plain, or ULONG_MAX if not at all. */
+unsigned long perf_user_data_check(struct reader *r, unsigned long addr, unsigned long size)
+{
+	addr = task_addr(r, addr);
+
+	return page_ok(r, addr) && page_ok(r, addr + size - 1) ? addr : ULONG_MAX;
+}
+
+/*
+ * Copy from any address. No piece leaves its page, so each is all or nothing, and
+ * the count is exact even where the result of a partial user copy is not.
+ */
+struct copy_result perf_user_data_copy(struct reader *r, void *to, unsigned long addr,
+				       unsigned long len, bool string)
+{
+	unsigned long copied = 0;
+
+	while (copied < len) {
+		unsigned long from = task_addr(r, addr + copied);
+		unsigned long n = min(len - copied, PAGE_SIZE - offset_in_page(from));
+		long got = -EFAULT;
+
+		if (page_ok(r, from))
+			got = string ? copy_text(to + copied, from, n) :
+				       copy_raw(to + copied, from, n);
+		if (got < 0)
+			return (struct copy_result){ copied, PERF_USER_DATA_FAULT };
+
+		copied += got;
+		if (got < n)
+			break;
+	}
+
+	return (struct copy_result){ copied, PERF_USER_DATA_OK };
 }

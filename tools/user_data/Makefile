@@ -12,13 +12,16 @@ CFLAGS		+= $(KHDR_INCLUDES) -idirafter ../include
 LDLIBS		+= -pthread
 
 PROGS		:= $(addprefix $(O)/,bind-string count-by-tls demo-server user-data-bench)
+PROGS		+= $(addprefix $(O)/,user-data-bench-fork user-data-bench-spin)
 
 all: $(PROGS)
 
 $(O)/bind-string: bind_string.c
 $(O)/count-by-tls: count_by_tls.c
 $(O)/demo-server: demo_server.c
-$(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h
+$(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h bench_shape.c bench_shape.h
+$(O)/user-data-bench-fork: bench_fork.c bench_shape.c bench_shape.h
+$(O)/user-data-bench-spin: bench_spin.c
 
 $(PROGS):
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@

@@ -3,28 +3,34 @@
 #ifndef _USER_DATA_BENCH_BPF_H
 #define _USER_DATA_BENCH_BPF_H
 
-#include <linux/types.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "bench_shape.h"
 
-struct peer {
-	int		prog, processes, ring;
-	size_t		size, ring_bytes;
-	unsigned long	*consumer, *producer;
+/* How the program finds the thread-local pointer. */
+enum peer_start {
+	/* Its offset is in a hash map by process, and a helper reads the thread pointer. */
+	PEER_HELPER,
+	/*
+	 * The map has its address. That is a lower bound for a kernel with BTF, on
+	 * which reading the thread pointer takes a few instructions and no helper.
+	 */
+	PEER_KNOWN_TP,
+	/* The program has its address, so there is no map: a lower bound for any program. */
+	PEER_FIXED,
 };
 
-/*
- * Load a perf_event program that records IP, TID, time, and @size bytes behind
- * the thread-local @pointer.
- *
- * It reads the thread pointer from the task with a helper. On a kernel with BTF
- * a plain load does, so @known_tp leaves the read out to give a lower bound.
- */
-void peer_open(struct peer *peer, void *const *pointer, size_t size, bool known_tp,
+struct peer {
+	const struct shape	*shape;
+	int			prog, processes, ring;
+	size_t			ring_bytes;
+	unsigned long		*consumer, *producer;
+};
+
+/* Load a perf_event program that records IP, TID, time, and the bytes of @shape. */
+void peer_open(struct peer *peer, const struct shape *shape, enum peer_start start,
 	       size_t ring_bytes);
 void peer_close(struct peer *peer);
 
-/* Empty the ring. Returns how many records held @bytes. */
-unsigned long peer_drain(struct peer *peer, const void *bytes, size_t *record_size);
+/* Empty the ring. Returns how many records were right. */
+unsigned long peer_drain(struct peer *peer, size_t *record_size);
 
 #endif /* _USER_DATA_BENCH_BPF_H */

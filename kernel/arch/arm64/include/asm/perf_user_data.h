@@ -6,6 +6,7 @@
 #include <linux/compat.h>
 #include <linux/perf_event.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include <asm/cpufeature.h>
 #include <asm/sysreg.h>
@@ -29,6 +30,13 @@ static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
 		return (u32)current->thread.uw.tp_value;
 
 	return read_sysreg(tpidr_el0);
+}
+
+/* unsafe_get_user() masks the address itself. */
+static __always_inline const void __user *arch_perf_user_data_access_begin(unsigned long addr)
+{
+	uaccess_ttbr0_enable();
+	return (const void __user *)addr;
 }
 
 /*

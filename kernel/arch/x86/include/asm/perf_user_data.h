@@ -5,6 +5,7 @@
 
 #include <linux/perf_event.h>
 #include <linux/thread_info.h>
+#include <linux/uaccess.h>
 
 #include <asm/fsgsbase.h>
 
@@ -34,6 +35,11 @@ static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
 		return x86_gsbase_read_cpu_inactive();
 
 	return x86_fsbase_read_cpu();
+}
+
+static __always_inline const void __user *arch_perf_user_data_access_begin(unsigned long addr)
+{
+	return masked_user_access_begin((const void __user *)addr);
 }
 
 static inline unsigned long arch_perf_user_data_begin(void)
