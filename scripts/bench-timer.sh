@@ -1,10 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench-timer.sh: on a patched kernel, the whole cost of a timer's sample. The same
+# bench-timer.sh: in the guest, the whole cost of a timer's sample. The same
 # work is recorded at two rates, and the CPU time of perf and its workload together
 # is compared. That has the interrupt, perf's reading of the ring, and the file.
 set -euo pipefail
 shopt -s inherit_errexit
+
+# The kernel's defaults, so that nothing is throttled. An arm64 guest starts with others.
+echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 
 cd "$(mktemp -d)"
 cp "$(command -v user-data-bench-spin)" spin
