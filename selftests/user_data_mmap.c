@@ -160,6 +160,8 @@ TEST(ordinary_mappings_leave_no_mark)
 	EXPECT_NE(MAP_FAILED, mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 	EXPECT_EQ(MAP_FAILED, map_file("/dev/null", MAP_PRIVATE));
 	ring_open(&ring, &attr, 0, -1);
+	/* Neither need be present before it is touched. */
+	__atomic_load_n(&ring.page->data_head, __ATOMIC_RELAXED);
 	__atomic_load_n(data, __ATOMIC_RELAXED);
 
 	EXPECT_EQ(PERF_USER_DATA_OK, status_at(ring.page));
