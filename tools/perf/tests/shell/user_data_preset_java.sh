@@ -17,10 +17,10 @@ check() {
 		"$(fields=event values | sed -n 's/^raw_syscalls:sys_exit: *//p')"
 	splits "$*" 'long-name-1"' 'long-name-2"'
 
-	# Such as the one that has done the collection.
+	# Such as the one that has done the collection. The clock can also catch one in its exit.
 	same "$*, threads that run no Java" 'thread_name=[null] thread_id=[null]' \
 		"$(fields='comm' values | sed -n 's/^\(VM Thread\|GC Thread#[0-9]*\) *//p' |
-		   grep -v 'not bound' | sort -u)"
+		   grep -v -e 'not bound' -e 'no user' | sort -u)"
 }
 
 mapfile -t javas < <(newer java)
