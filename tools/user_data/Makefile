@@ -23,6 +23,9 @@ $(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h bench_shape.c bench_shape.
 $(O)/user-data-bench-fork: bench_fork.c bench_shape.c bench_shape.h
 $(O)/user-data-bench-spin: bench_spin.c
 
+# It times an exec of itself, which must not wait for libraries on a slow file system.
+$(O)/user-data-bench-fork: LDLIBS += -static
+
 $(PROGS):
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(LDLIBS) -o $@
 
