@@ -1,20 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# For the benchmarks that find the whole cost of a sample, in the guest. The same work
-# is recorded at two rates, and the CPU time of perf and its workload together is
-# compared. That has the interrupt, perf's reading of the ring, and the file.
+# The benchmarks that find the whole cost of a sample source this file in the guest. They
+# record the same work at two rates, and divide the extra CPU time of perf and its workload
+# by the extra samples. The result includes the interrupt, reading the ring and writing the file.
 set -euo pipefail
 shopt -s inherit_errexit
 
 # Nothing may be throttled, not even after the long interrupts of large PEBS. The kernel
-# takes a new rate only while it has a limit on the time.
+# accepts a new rate only while perf_cpu_time_max_percent sets a limit.
 echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
 echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 
 cd "$(mktemp -d)"
 cp "$(command -v user-data-bench-spin)" spin
-# How the 32 bytes of that program begin, as perf script shows them.
+# That program's request ID begins with these bytes, as perf script shows them.
 id=3061663736353139
 
 # measure RECORD_ARGS...: record into ./data, and print nanoseconds and samples
@@ -24,7 +24,7 @@ measure() {
 	perf report -i data --stats | awk '/ SAMPLE events/ { print $3; exit }'
 }
 
-# per_sample FEW MANY: the nanoseconds for each further sample, from two results of measure
+# per_sample FEW MANY: given two results of measure, print the nanoseconds for each extra sample.
 per_sample() {
 	awk '{ printf "%.0f", ($3 - $1) / ($4 - $2) }' <<<"$1 $2"
 }

@@ -1,20 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench-pebs.sh: in a guest with a PMU, the whole cost of each way to sample an argument's
-# register, and of user data by perf's default event.
+# Run in a guest with a PMU, this measures the whole cost of each way to sample an
+# argument's register, and the cost of user data with perf's default event.
 # shellcheck source=scripts/bench-guest.sh
 source "$(dirname "$0")/bench-guest.sh"
+source "$(dirname "$0")/guest-lib.sh"
 
 cp "$(command -v user-data-bench-call)" call
 register=(--intr-regs=di -- ./call)
 argument=DI:0x5eed5eed
 
-nmis() {
-	awk '$1 == "NMI:" { for (i = 2; i <= NF; i++) sum += $i; print sum }' /proc/interrupts
-}
-
-# row TITLE FIELD PATTERN FEW MANY RECORD_ARGS...: FEW and MANY are one option each, which sets
-# the rate. A sample is right if that field of perf script has the pattern. Sets $cost and $batch.
+# row TITLE FIELD PATTERN FEW MANY RECORD_ARGS...: FEW and MANY are the options for the low and
+# the high rate. A sample counts as right if perf script's FIELD matches PATTERN. This sets
+# $cost to the instructions for each sample, and $batch to the samples for each NMI.
 row() {
 	local few many before taken samples good=-
 
@@ -30,8 +28,8 @@ row() {
 	printf '%-34s %8d %8d %8s %8s\n' "$1" "$cost" "$samples" "$good" "$batch"
 }
 
-# probe_row TITLE SYMBOL: a probe costs as much for a call that gives no sample, so the
-# lower rate is that of a probe on main().
+# probe_row TITLE SYMBOL: a probe costs as much when it gives no sample, so a longer period
+# would not save its cost. The run with few samples has a probe on main() instead.
 probe_row() {
 	perf probe -q -x ./call -a few=main -a "many=0x$(nm call | sed -n "s/ . $2\$//p")"
 	row "$1" iregs $argument -eprobe_call:few -eprobe_call:many "${register[@]}"
@@ -39,7 +37,7 @@ probe_row() {
 }
 
 rates=(-c10000019 -c20011)
-# Have perf's own files in memory first.
+# This first run only brings perf's own files into memory.
 measure -c10000019 --user-data 'request->id' -- ./spin >/dev/null
 
 printf '%-34s %8s %8s %8s %8s\n' "# an argument's register" instr. samples right 'per NMI'
@@ -48,7 +46,7 @@ if [[ $PERF_GUEST_PMU != *-nobaseline ]]; then
 	row "large PEBS" iregs $argument "${rates[@]}" -e cycles:upp "${register[@]}"
 	large=$cost
 	((batch > 10)) || { echo "error: large PEBS was not in use"; exit 1; }
-	# A record has the CPU's own time, so any other clock takes an interrupt for each.
+	# A PEBS record has the CPU's own time. With any other clock, each record takes an interrupt.
 	row "PEBS, one record at a time" iregs $argument "${rates[@]}" -e cycles:upp -k monotonic \
 		"${register[@]}"
 fi

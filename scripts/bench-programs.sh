@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench-programs.sh GOFMT: on a patched kernel, how many samples of real programs
+# bench-programs.sh GOFMT: on a patched kernel, measure how many samples of real programs
 # have no value, and how large the samples are on average.
 set -euo pipefail
 
@@ -36,7 +36,7 @@ SQL
 
 row python -- /usr/bin/python3 -m tokenize "$(compgen -G '/usr/lib/python3*/argparse.py' | tail -n1)"
 
-# NUMA balancing leaves a single thread's local pages alone.
+# This program has two threads, since NUMA balancing leaves a single thread's local pages alone.
 cat >threads.py <<-'PYTHON'
 	import threading, time
 	def work(end):
@@ -48,7 +48,7 @@ PYTHON
 title=python-mt row python -- /usr/bin/python3 threads.py
 row go -- "$gofmt" -l "$(go env GOROOT)/src/go/types/"*.go
 
-# The worst case: a value that is written once, on a page that has nothing else.
+# The worst case is a value that is written once, on a page that has nothing else.
 title=untouched row value=@0x30000000:u64 -- /usr/bin/python3 - <<-'PYTHON'
 	import ctypes, mmap
 	ctypes.CDLL(None).mmap(0x30000000, 4096, mmap.PROT_READ | mmap.PROT_WRITE,

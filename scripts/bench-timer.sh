@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench-timer.sh: in the guest, the whole cost of a timer's sample.
+# Run in the guest, this measures the whole cost of a sample that a timer takes.
 # shellcheck source=scripts/bench-guest.sh
 source "$(dirname "$0")/bench-guest.sh"
 
@@ -14,7 +14,7 @@ row() {
 	printf '%-26s %8d %8d %8s\n' "$1" "$(per_sample "$few" "$many")" "${many#* }" "$good"
 }
 
-# Have perf's own files in memory first.
+# This first run only brings perf's own files into memory.
 measure -e cpu-clock -c 10000000 --user-data 'request->id' -- ./spin >/dev/null
 
 printf '%-26s %8s %8s %8s\n' "# per timer sample" instr. samples "right"

@@ -33,7 +33,7 @@ class Cost:
 
 @contextmanager
 def recording(*options: str) -> Iterator[Cost]:
-    """perf record -a, from when it is recording to the end of the block."""
+    """Run perf record -a during a with block, which begins once perf is recording."""
     (ctl_in, ctl), (ack, ack_out) = os.pipe(), os.pipe()
     cost = Cost()
     with open('log', 'w') as log:
@@ -97,7 +97,7 @@ def scale() -> None:
 
 
 def msecs_to_values(pid: int, name: str) -> float:
-    """From the last library that the process mapped to its first sample with a binding."""
+    """Measure from a process's last mapped library to its first sample with a binding."""
     script = subprocess.run(['perf', 'script', '-i', 'data', '--show-mmap-events', '--ns', '-F',
                              'pid,time,udata'], capture_output=True, text=True, check=True)
     mapped = None

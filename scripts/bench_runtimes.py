@@ -32,7 +32,7 @@ def run(*command: str, text: str = '') -> str:
 
 def measure(event: list[str], options: list[str], command: list[str], wanted: str,
             text: str = '') -> list[tuple[int, int]]:
-    """The instructions and the bytes of each pair of samples whose values have wanted."""
+    """Return the instructions and bytes of each pair of samples with the wanted text."""
     run('perf', 'record', '-o', 'data', '--no-buildid', '--no-bpf-event', '-T', '-c', '1',
         *event, *event, *options, '--', *command, text=text)
     dump = run('perf', 'report', '-D', '-i', 'data')

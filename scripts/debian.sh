@@ -1,22 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Downloading Debian packages without installing them. Sourced after lib.sh.
+# Download Debian packages without installing them. Source this file after lib.sh.
 
 apt_options=()
 
-# private_apt ARGS...: apt-get, with its state in the current directory
+# private_apt ARGS...: run apt-get with its state in the current directory.
 private_apt() {
 	mkdir -p apt/{lists/partial,cache/archives/partial}
 	apt-get -o Dir::State::Lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt/cache" \
 		-o Debug::NoLocking=1 -o Acquire::Retries=3 "${apt_options[@]}" "$@"
 }
 
-# use_architecture NAME: from now on, packages for that one, as if none were installed
+# use_architecture NAME: make private_apt get packages for NAME, as if none were installed.
 use_architecture() {
 	apt_options+=(-o APT::Architecture="$1" -o APT::Architectures="$1" -o Dir::State::status=/dev/null)
 }
 
-# use_suite SUITE [deb-src]: from now on, that suite of the machine's own Debian mirror
+# use_suite SUITE [deb-src]: make private_apt use that suite of the machine's Debian mirror.
 use_suite() {
 	local mirror
 
@@ -32,14 +32,14 @@ use_suite() {
 	private_apt --error-on=any update
 }
 
-# download_for_base PACKAGE: one of Debian's kernel packages, from whichever suite has it
+# download_for_base PACKAGE: get one of Debian's kernel packages from whichever suite has it.
 download_for_base() {
 	private_apt update
 	private_apt --print-uris download "$1" >/dev/null 2>&1 || use_suite trixie-backports
 	private_apt download "$1"
 }
 
-# debian_config FILE: Debian's kernel configuration for $base, $arch and $profile
+# debian_config FILE: write Debian's kernel configuration for $base, $arch and $profile.
 debian_config() {
 	local name=${arch/x86_64/amd64} pattern
 
@@ -52,7 +52,7 @@ debian_config() {
 	download_for_base "linux-config-$base"
 	dpkg-deb -x linux-config-*.deb .
 
-	# Real time is a feature set in 6.12's names, and a flavour in later ones.
+	# The real-time file is config.amd64_rt_amd64 for 6.12; later names have rt-amd64 instead.
 	[[ $profile == *-rt ]] && pattern="_rt[-_]$name" || pattern=none_$name
 	xz -dc "$(find usr/src -name "config.$name*$pattern.xz")" >config
 	mv config "$1"
@@ -82,12 +82,12 @@ unpack_sysroot() {
 	private_apt install --download-only -y --no-install-recommends "${sysroot_packages[@]}"
 	for deb in apt/cache/archives/*.deb; do
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --no-same-owner --keep-directory-symlink -C root
-		# Which package has which library, for those that have one
+		# Note the package's libraries, if it has any, for dpkg-shlibdeps.
 		dpkg-deb --info "$deb" shlibs >>root/.shlibs 2>/dev/null || true
 	done
 
 	ln -sf mawk root/usr/bin/awk
-	# The linker follows these from outside.
+	# Make absolute links relative, since the linker follows them from outside the sysroot.
 	find root/usr/lib -lname '/lib/*' | while read -r link; do
 		ln -sfr "root$(readlink "$link")" "$link"
 	done

@@ -1,20 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What 'make demo' runs, on a patched kernel with perf and demo-server in PATH.
+# This is the first part of 'make demo'. It needs a patched kernel, and perf and demo-server in PATH.
 set -euo pipefail
+source "$(dirname "$0")/guest-lib.sh"
 
-show() {
-	printf '\n$ %s\n' "$*"
-	"$@"
-}
-
-# In a package, they are next to this script.
+# In a package, perf and demo-server are next to this script.
 PATH=$(dirname "$(realpath "$0")"):$PATH
 cd "$(mktemp -d)"
 cp "$(command -v demo-server)" server
 
 echo "Linux $(uname -r). Four threads serve four kinds of request with the same code."
-# Into a file: with a pipe for its output, perf would record into the pipe.
+# The output goes to a file, because perf would record into a pipe if it had one.
 show perf record --user-data request_id -- ./server >truth 2>&1 || { cat truth; exit 1; }
 cat truth
 show perf report --sort request_id,sym --stdio --percent-limit 1 | grep -vE '^(#|# (\(|To ).*)?$'

@@ -1,25 +1,17 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The part of 'make demo PMU=MODEL' that needs Intel's precise events (PEBS).
+# This is the part of 'make demo PMU=MODEL' that needs Intel's precise events (PEBS).
 set -euo pipefail
+source "$(dirname "$0")/guest-lib.sh"
 
-show() {
-	printf '\n$ %s\n' "$*"
-	"$@"
-}
-
-# record COMMAND...: keep the program's output in ./truth. With a pipe for its own output,
-# perf would record into the pipe.
+# record COMMAND...: keep the program's output in ./truth. That has to be a file,
+# because perf would record into a pipe if it had one.
 record() {
 	printf '\n$ %s\n' "${*/#request->route/\'request->route\'}"
 	"$@" >truth 2>log || { cat log; exit 1; }
 }
 
-nmis() {
-	awk '$1 == "NMI:" { for (i = 2; i <= NF; i++) sum += $i; print sum }' /proc/interrupts
-}
-
-# split KEY REPORT...: show that report by the key, and then its split beside that of ./truth
+# split KEY REPORT...: show the report sorted by the key, and compare each value's share with ./truth.
 split() {
 	show "${@:2}" --stdio -q --sort "sym,$1" --percent-limit 1 | tee report | sed 's/ *$//' | grep .
 	printf '\n%-10s %8s %11s\n' "$1" profile 'true split'

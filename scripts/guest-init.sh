@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# PID 1 of the guest. Starts read-only, on the host's root or on a sysroot. The
-# host's directory $run has the job from guest.py.
+# This script is PID 1 of the guest. It starts on the host's root or on a sysroot,
+# which is read-only. guest.py has left the job in the host's directory $run.
 
 set -e
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin
@@ -36,9 +36,9 @@ mount -t cgroup2 cgroup2 /sys/fs/cgroup
 echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mount -t debugfs debugfs /sys/kernel/debug
 mount -t tracefs tracefs /sys/kernel/tracing
-# Uncached, 9p cannot write from a perf ring.
+# Without a cache, 9p cannot write data that comes straight from a perf ring.
 mount -t 9p -o trans=virtio,cache=loose,msize=512000 share "$(<"$dir/share")"
-# Servers want the loopback interface, but nothing else needs iproute2.
+# Only the tests of servers need the loopback interface, so iproute2 may be missing.
 ip link set lo up 2>/dev/null || true
 
 # Emulated PMU interrupts are slow, and perf would keep lowering their rate.
@@ -62,7 +62,7 @@ status=0
 if [[ -e $dir/interactive ]]; then
 	setsid -cw bash "$dir/job" <>/dev/hvc0 >&0 2>&0 || status=$?
 else
-	# A port can be opened only once, unlike the pipe behind /dev/stdout.
+	# A port can be opened only once. The job gets pipes, so that it can open /dev/stdout.
 	mkfifo /dev/shm/{out,err}
 	cat /dev/shm/out >/dev/guest-stdout &
 	out=$!
@@ -70,7 +70,7 @@ else
 	err=$!
 	bash "$dir/job" </dev/null >/dev/shm/out 2>/dev/shm/err || status=$?
 
-	# What the job has left running would keep the pipes open.
+	# End the processes that the job has left running, which would keep the pipes open.
 	for pid in /proc/[0-9]*; do
 		pid=${pid#/proc/}
 		((pid == 1 || pid == out || pid == err)) || kill -KILL "$pid" 2>/dev/null || true
@@ -81,8 +81,8 @@ fi
 sync
 echo "$status" >/dev/guest-status
 
-# The power goes off a little later, and 9p before it. Init must not end, so
-# from then on it runs only code that it has run already, and no other program.
+# The power goes off a little after this request, and 9p stops working before that.
+# Init must not end, so it loops in code that is already in memory and runs no program.
 while :; do
 	((off++)) || echo o >/proc/sysrq-trigger
 done

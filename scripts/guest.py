@@ -28,14 +28,14 @@ MACHINES = {
 # Without ERMS, a copy does not count as an instruction for each byte. The
 # other choices keep emulation fast.
 EMULATED_CPUS = {'x86_64': 'max,erms=off', 'arm64': 'cortex-a76'}
-# The only model with MTE. The rest of what it has is slow to emulate.
+# Only this CPU model has MTE. Its other features are slow to emulate.
 MTE_CPU = 'max,pauth=off,sve=off,sme=off'
 # With a thread for each CPU, one can run on into code that the other has
 # patched meanwhile. An x86 kernel then dies of an int3 that is no longer there.
 # An arm64 one misses that a static key has changed, and loses events.
 EMULATOR = 'tcg,thread=single'
 CONSOLES = {'x86_64': 'ttyS0', 'arm64': 'ttyAMA0'}
-# ACPI's interrupt routing takes minutes on a debug kernel, and virtio has MSI.
+# ACPI's interrupt routing takes minutes on a debug kernel. virtio uses MSI and does without it.
 BOOT_OPTIONS = ('ro root=root rootfstype=9p '
                 'rootflags=trans=virtio,cache=loose,msize=512000 '
                 'panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1 '
@@ -56,7 +56,7 @@ def accelerator(args: argparse.Namespace) -> str:
         sys.exit(f'error: ACCEL={choice} is unknown; use kvm or tcg')
     if args.icount or args.sysroot or args.pmu:
         return 'tcg'
-    # Without VMX or SVM, a /dev/kvm is one that needs special guests.
+    # A /dev/kvm on a CPU without VMX or SVM can run only guests that are built for it.
     usable = (os.access('/dev/kvm', os.R_OK | os.W_OK) and
               re.search(r'\b(vmx|svm)\b', Path('/proc/cpuinfo').read_text()))
     return choice or ('kvm' if usable else 'tcg')
@@ -139,7 +139,7 @@ def forward(source: socket.socket, target: BinaryIO) -> None:
 
 
 def inject_nmis(requests: socket.socket, monitor: socket.socket) -> None:
-    """Answer each byte that the guest writes to $PERF_NMI_TRIGGER."""
+    """Inject an NMI for each byte that the guest writes to $PERF_NMI_TRIGGER."""
     def execute(command: str) -> None:
         monitor.sendall(b'{"execute": "%s"}' % command.encode())
         for reply in replies:

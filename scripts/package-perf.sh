@@ -1,19 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Packaging perf, the demo and the selftests. Sourced after compile.sh.
+# Package perf, the demo and the selftests. Source this file after compile.sh.
 
-# Everything is under here, out of the way of linux-perf.
+# The package installs under this directory, so that it does not conflict with linux-perf.
 deb_prefix=/usr/lib/perf-user-data
 
 # add_programs PREFIX
 add_programs() {
 	mkdir -p "$1"/{bin,libexec/perf-selftests}
 	cp "$out"/tools/{bind-string,count-by-tls,demo-server,user-data-bench} "$1/bin"
-	cp "$top/scripts/demo-guest.sh" "$1/bin/user-data-demo"
+	# The demo has to be a single file, so put the functions that it sources into it.
+	sed -e "/^source .*guest-lib/{r $top/scripts/guest-lib.sh" -e 'd}' "$top/scripts/demo-guest.sh" |
+		install /dev/stdin "$1/bin/user-data-demo"
 	find "$out/selftests" -maxdepth 1 -type f -executable -exec cp -t "$1/libexec/perf-selftests" {} +
 }
 
-# make_perf_tarball DIR: laid out for /usr/local, where the lean perf looks for its scripts
+# make_perf_tarball DIR: the tarball is for /usr/local, where the lean perf looks for its scripts
 make_perf_tarball() {
 	local dir=$1/tools
 
@@ -26,7 +28,7 @@ make_perf_tarball() {
 	rm -r "$dir"
 }
 
-# install_complete_perf ROOT: with what Debian's perf of this base has
+# install_complete_perf ROOT: build a perf with the features of Debian's perf for this base.
 install_complete_perf() {
 	local dir=$out/perf-complete name options=(
 		"${perf_options[@]}" CORESIGHT=1 USE_ASCIIDOCTOR=1 KBUILD_BUILD_TIMESTAMP="$(date -uR)"
@@ -35,7 +37,7 @@ install_complete_perf() {
 	local libraries=(debuginfod dw lzma numa opencsd python slang stdc++ traceevent zstd)
 
 	if [[ -n $cross ]]; then
-		# Perl's flags and the Python module would be the host's.
+		# Leave out Perl and the Python module, which would be built with the host's flags.
 		options+=(NO_LIBPERL=1 LANG_BINDINGS= PYTHON_CONFIG="$sysroot/usr/bin/${cross}python3-config")
 	fi
 	make_in "$dir" -C "$tree/tools/perf" O="$dir" JOBS="$jobs" "${options[@]}" install-tools install-man
@@ -48,7 +50,7 @@ install_complete_perf() {
 	done
 }
 
-# library_dependencies FILE...: the packages that these are linked with
+# library_dependencies FILE...: list the packages of the libraries that these programs need.
 library_dependencies() {
 	local options=()
 
@@ -75,7 +77,7 @@ make_perf_deb() {
 	ln -sr "$prefix/bin/user-data-demo" "$root/usr/bin"
 	# perf's scripts run "perf", and look here first.
 	ln -sr "$prefix/bin/perf" "$prefix/libexec/perf-core"
-	# The other pages have namesakes in linux-perf; 'perf help' finds ours.
+	# Link only the new pages. linux-perf has the others' names, and 'perf help' still finds ours.
 	gzip -9n "$prefix"/share/man/man1/*
 	ln -sr "$prefix"/share/man/man1/perf-{user-data,value-profiling}.1.gz "$root/usr/share/man/man1"
 

@@ -25,7 +25,7 @@ class Result(NamedTuple):
 
 
 def tap_skip_reason(text: str, name: str) -> str:
-    """From the result line, or else from the last SKIP before it."""
+    """Take the reason from the result line, or else from the last SKIP before it."""
     line = re.search(rf'ok \d+ {re.escape(name)} # SKIP *(.*)', text)
     if line and line[1] not in ('', 'unknown'):
         return str(line[1])
@@ -67,7 +67,7 @@ def results_of(kunit: Path, path: Path) -> list[Result]:
     if not results:
         return [Result('FAIL', 'gave no result')]
 
-    # 4 is how a kselftest says that it skipped.
+    # A kselftest exits with 4 to say that it has skipped its tests.
     status = STATUS_LINE.search(text)
     if (status and status[1] not in ('0', '4')
             and all(result.status != 'FAIL' for result in results)):

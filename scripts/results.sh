@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Collecting test results in a directory, for report.py. Sourced after lib.sh.
+# Collect test results in a directory for report.py. Source this file after lib.sh.
 
 # new_results NAME
 new_results() {
@@ -9,12 +9,12 @@ new_results() {
 	mkdir -p "$results/expected"
 }
 
-# expect FILE: its absence is a failure
+# expect FILE: the report counts a failure if no test writes this file.
 expect() {
 	touch "$results/expected/$1"
 }
 
-# in_guest NAME [GUEST_OPTION...] -- SUITE ARGS...: see suites.sh
+# in_guest NAME [GUEST_OPTION...] -- SUITE ARGS...: run a function of suites.sh in a guest.
 in_guest() {
 	local name=$1 options=() verdict=ok
 
@@ -34,12 +34,12 @@ in_guest() {
 		>"$results/guest-$name.tap"
 }
 
-# alongside COMMAND...: run it once a core is free; an emulated guest uses one
+# alongside COMMAND...: run it in the background once a core is free. An emulated guest uses one core.
 alongside() {
 	while (($(jobs -pr | wc -l) >= jobs)); do
 		wait -n || true
 	done
-	# A background job would ignore Ctrl-C.
+	# Without the trap, a background job would ignore Ctrl-C.
 	(
 		trap - INT
 		"$@"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # suites.sh RESULTS OUT SUITE ARGS...: run tests, mostly in the guest, and leave
-# a file for each in RESULTS. Fails only if it cannot do that.
+# a file for each in RESULTS. A failed test does not make this script fail.
 set -euo pipefail
 shopt -s extglob
 
@@ -14,14 +14,14 @@ record() {
 	local file=$1 status=0 start=$SECONDS
 
 	shift
-	# Several guests can work through one list.
+	# Several guests can work through one list: the first to make this directory runs the test.
 	mkdir "$results/expected/$file" 2>/dev/null || return 0
 	"$@" >"$results/$file" 2>&1 </dev/null || status=$?
 	echo "# exit status $status" >>"$results/$file"
 	echo "  ${file%.*} ($((SECONDS - start)) s)"
 }
 
-# skip PROGRAM REASON: for the kernel's own tests, which would fail instead
+# skip PROGRAM REASON: skip one of the kernel's own tests, which would fail here rather than skip.
 skip() {
 	record "$1.tap" printf 'TAP version 13\n1..1\nok 1 all # SKIP %s\n' "$2"
 }
@@ -43,7 +43,7 @@ selftests() {
 	done
 }
 
-# Last in its guest: this setting cannot be undone.
+# Run this last in its guest, since the setting cannot be undone.
 selftests_of_lsms() {
 	echo 3 >/proc/sys/kernel/yama/ptrace_scope
 	selftests user_data_lsm
@@ -66,7 +66,7 @@ selftests_without_nmis() {
 	selftests_of_lsms
 }
 
-# pebs_selftests SUFFIX: which tells the results of guests with different skids apart
+# pebs_selftests SUFFIX: the suffix keeps the results of guests with different skids apart.
 pebs_selftests() {
 	local source name
 
@@ -76,14 +76,14 @@ pebs_selftests() {
 	done
 }
 
-# Also those that take samples in NMIs.
+# Run the selftests of PEBS, and the other selftests that take samples in NMIs.
 selftests_with_pebs() {
 	pebs_selftests ''
 	selftests "sample_regs user_data_bind user_data_nmi user_data_stall"
 }
 
-# Two of the kernel's own, in a guest whose clock counts instructions. There,
-# their timeouts do not depend on how busy the host is.
+# Run two of the kernel's own selftests in a guest whose clock counts instructions.
+# There, their timeouts do not depend on how busy the host is.
 selftests_with_instruction_clock() {
 	if [[ $(uname -m) == aarch64 ]]; then
 		skip sigtrap_threads "arm64 does not step over a breakpoint that raises a signal; it runs on x86-64"
@@ -98,7 +98,7 @@ selftests_with_instruction_clock() {
 	fi
 }
 
-# perf_suite FILE: the suite of 'perf test' that this file of tools/perf/tests has
+# perf_suite FILE: run the suite of 'perf test' that this file of tools/perf/tests defines.
 perf_suite() {
 	local description number
 
@@ -118,7 +118,7 @@ perf_suite() {
 	perf test -vv "$number"
 }
 
-# perf_suites FILE...: a file that is gone, or is no suite of perf's, fails
+# perf_suites FILE...: a file that is missing or defines no suite counts as a failure.
 perf_suites() {
 	local file
 
@@ -134,7 +134,7 @@ host_suites=(
 )
 unpatched_suites=(user_data_record_unpatched.sh)
 
-# Every test file of ours that is not listed above or for PEBS, so that none can be left out.
+# Run every added test that is not listed above and is not for PEBS, so that none is forgotten.
 perf_guest() {
 	local file
 
@@ -145,7 +145,7 @@ perf_guest() {
 	done
 }
 
-# Also a binding and two presets, whose samples then come in NMIs.
+# Run the tests of PEBS, and those of a binding and two presets with samples taken in NMIs.
 perf_with_pebs() {
 	local file
 
@@ -197,10 +197,11 @@ stress() {
 	touch "$results/expected/user_data_stress.tap"
 	"$out/selftests/user_data_stress" | tee "$results/user_data_stress.tap" || true
 
-	# These reach the rest of the code: the kinds of memory, and the refusals.
+	# These selftests cover what the stress test does not: the kinds of memory, and the refusals.
 	selftests "$(echo user_data_{access,attr,base,bind,bind_access,context,memory,mmap,quota,stall,tree})"
 	record kmemleak.tap no_leaks
-	# Last, because kunit_vm_mmap() never frees the mm that it makes.
+	# KUnit comes after the search for leaks, because kunit_vm_mmap()
+	# never frees the mm that it makes.
 	kunit
 
 	mkdir "$results/gcov"

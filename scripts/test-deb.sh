@@ -15,7 +15,7 @@ packages=$out/packages
 dpkg-deb -x "$packages"/linux-image-*.deb "$unpacked"
 dpkg-deb -x "$packages"/perf-user-data_*.deb "$unpacked/deb"
 
-# From here on, nothing of the build is used.
+# From here on, only the contents of the packages are used.
 kernel_image=$(echo "$unpacked"/boot/vmlinuz-*)
 out=$unpacked
 ln -s deb/usr/lib/perf-user-data/libexec/perf-selftests "$out/selftests"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make test-gdb [SEED=N]: what make test does for a few variables, for all.
+# make test-gdb [SEED=N]: compare all variables with gdb. 'make test' compares only a few.
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 source "$top/scripts/results.sh"

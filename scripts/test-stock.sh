@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # make test-stock [PMU=MODEL]: the test of each fix must fail on the unpatched kernel, and
-# perf must explain itself there.
+# perf must say that this kernel lacks the feature.
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 source "$top/scripts/results.sh"
 
-# Each is PROGRAM:TEST, and with a PMU it can end in :SKID.
+# Each case is written PROGRAM:TEST. With a PMU, it can end in :SKID.
 if [[ -z $pmu ]]; then
 	cases=(sample_framing:global.{full_dump_and_regs_intr,full_dump_and_aux,empty_dump})
 	cases+=(sample_framing:{global.dump_cut_at_task_size,deep_callchain.is_counted_as_lost})
@@ -31,7 +31,7 @@ build_perf_test_programs
 build_stock_kernel
 unlock
 
-# Later point releases have this fix.
+# Test the backported fix only on a point release that lacks it.
 [[ -n $pmu || $(series list "$stock") != *its-own-sample-data* ]] ||
 	cases+=(sample_framing:global.two_software_events)
 
@@ -40,7 +40,7 @@ new_results stock
 expect fixes.tap
 printf 'TAP version 13\n1..%d\n' ${#cases[@]} >"$results/fixes.tap"
 
-# Each in a guest of its own: some of them make this kernel warn or hang.
+# Each case gets a guest of its own, since some of them make this kernel warn or hang.
 for i in "${!cases[@]}"; do
 	IFS=: read -r program name its_skid <<<"${cases[i]}"
 	log=$results/$program-$name.log verdict="not ok"

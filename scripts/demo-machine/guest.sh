@@ -3,6 +3,7 @@
 # guest.sh PROGRAMS PYTHON: the second part of 'make demo'. PROGRAMS has what demo.sh
 # has built from this folder, and PYTHON is the interpreter for the container.
 set -euo pipefail
+source "$(dirname "$0")/../guest-lib.sh"
 
 here=$(dirname "$(realpath "$0")")
 programs=$1
@@ -11,12 +12,7 @@ postgres=$(compgen -G '/usr/lib/postgresql/*/bin/postgres' | tail -n1)
 statements=("select count(md5(i::text)) from generate_series(1, 60000) i"
 	    "select sum(i) from generate_series(1, 150000) i")
 
-show() {
-	printf '\n$ %s\n' "$*"
-	"$@"
-}
-
-# contained COMMAND...: in new namespaces, under a root with its own copy of each library
+# contained COMMAND...: run it in new namespaces, under a root with its own copy of each library.
 contained() {
 	unshare --mount --pid --fork --root root "$@"
 }
@@ -41,7 +37,8 @@ start_postgres() {
 		-o "-k $PWD -c listen_addresses= -c jit=off -c fsync=off -c work_mem=64MB"
 }
 
-# The server itself says how much CPU time each statement takes. perf shows it without its literals.
+# The server itself says how much CPU time each statement takes. perf shows a statement
+# without its literals, so print that shape of it.
 query() {
 	local shape="${1/(1, *)/(\$1, \$2)}"
 
@@ -65,7 +62,7 @@ load() {
 	wait
 }
 
-# The value of each sample and its period, which varies where the event is a cycle counter.
+# Print each sample's value and period. The period varies if the event is a cycle counter.
 values() {
 	perf script -F period,udata | sed -nE \
 		's/^ *([0-9]+).* (query|function|goroutine|http.route)=("([^"]*)"|([0-9]+)).*/\4\5\t\1/p'

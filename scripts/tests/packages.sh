@@ -51,14 +51,14 @@ has_man_pages() {
 	perf-user-data help record | grep -e --user-data
 }
 
-# As in demo.sh
+# The demo stays on one CPU, for the reason that demo.sh gives.
 runs_the_demo() {
 	taskset 1 user-data-demo >demo 2>&1 || { cat demo; return 1; }
 	cat demo
 	if grep -i error demo; then return 1; fi
 }
 
-# The script runs "perf", which in PATH is linux-perf's.
+# The script runs "perf", and must get ours although linux-perf's is in PATH.
 runs_its_own_scripts() {
 	perf-user-data record -g --user-data request_id -o perf.data -- \
 		/usr/lib/perf-user-data/bin/demo-server
