@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make apply KERNEL_SRC=DIR
+# make apply KERNEL_SRC=DIR [ONLY=kernel]
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/packages.sh"
 

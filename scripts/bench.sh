@@ -16,6 +16,7 @@ count_instructions() {
 	guest --name bench --icount --append tsc=reliable --timeout 1800 -- "$1" | sed '1s/    ns/instr./'
 }
 
+read_newer
 prepare
 build_kernel
 ((!with_stock)) || build_stock_kernel
@@ -40,7 +41,7 @@ printf '\nThe whole cost of a sample by the CPU clock, with the interrupt and pe
 count_instructions "$(printf '%q' "$top/scripts/bench-timer.sh")"
 [[ -n $cross ]] || echo "For PEBS beside a timer and a uprobe, run 'make bench PMU=icelake'."
 
-# From a copy: the guest's clock runs on while it waits for the host's files.
+# Run a copy of the program, since the guest's clock runs on while it waits for the host's files.
 printf '\nWhat a binding adds to a fork and to an exec:\n'
 count_instructions "cp $out/tools/user-data-bench-fork /tmp && /tmp/user-data-bench-fork"
 
@@ -54,9 +55,8 @@ guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_machine.py" "$out/perf-programs" "$out/gofmt")"
 
 printf '\nWhat each preset adds to a sample, in guest instructions and bytes:\n'
-IFS=: read -ra prefixes <<<"${NEWER:-}"
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
-	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${prefixes[@]}")"
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${newer[@]}")"
 
 printf '\nSamples of real programs, by the CPU clock:\n'
 guest --name bench --timeout 1800 -- "$(printf '%q ' "$top/scripts/bench-programs.sh" "$out/gofmt")"

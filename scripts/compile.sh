@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# How each part is compiled. Sourced after lib.sh.
+# These functions compile each part. Source this file after lib.sh.
 
 # shellcheck source=scripts/packages.sh
 source "$top/scripts/packages.sh"
@@ -9,29 +9,32 @@ source "$top/scripts/source.sh"
 # shellcheck source=scripts/pmu/qemu.sh
 source "$top/scripts/pmu/qemu.sh"
 
-# The same perf on every machine, whatever else is installed there.
+# These options give the same perf on every machine, whatever else is installed there.
 perf_options=(
 	NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_JVMTI=1 NO_LIBCRYPTO=1 NO_LIBLLVM=1 NO_LIBUNWIND=1
 	NO_RUST=1 NO_SDT=1 NO_SHELLCHECK=1 PYTHON=/usr/bin/python3
 )
-# For all but the perf of the .deb.
+# Every build of perf has these options too, except that for the .deb.
 lean_perf_options=(
 	BUILD_BPF_SKEL=0 NO_JEVENTS=1 NO_LIBBABELTRACE=1 NO_LIBBPF=1 NO_LIBDEBUGINFOD=1 NO_LIBNUMA=1
 	NO_LIBPERL=1 NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1 prefix=/usr/local
 )
-# For the builds that only read and write perf.data.
+# A perf that only reads and writes perf.data needs no Python or TUI.
 small_perf_options=(NO_LIBPYTHON=1 NO_SLANG=1)
 
 for_arch=(ARCH="$arch" CROSS_COMPILE="$cross")
+# The tools that need libraries find those of another architecture through these options.
+for_libraries=()
 if [[ -n $sysroot ]]; then
 	lean_perf_options+=("${small_perf_options[@]}")
-	perf_options+=("${for_arch[@]}" CC="${cross}gcc --sysroot=$sysroot" CXX="${cross}g++ --sysroot=$sysroot"
+	for_libraries=("${for_arch[@]}" CC="${cross}gcc --sysroot=$sysroot" CXX="${cross}g++ --sysroot=$sysroot"
 		PKG_CONFIG=pkg-config PKG_CONFIG_SYSROOT_DIR="$sysroot"
 		PKG_CONFIG_LIBDIR="$sysroot/usr/lib/${cross%-}/pkgconfig")
+	perf_options+=("${for_libraries[@]}")
 fi
 
 # make_in DIR ARGS...: run make for outputs in DIR. A build that is killed can
-# leave half a file that looks up to date, so drop the last ones that it wrote.
+# leave half a file that looks up to date, so remove the last files that it wrote.
 make_in() {
 	local dir=$1 newest status=0
 
@@ -47,7 +50,7 @@ make_in() {
 	return "$status"
 }
 
-# start_config SOURCE OUT: what the profile's fragments are merged into
+# start_config SOURCE OUT: write the configuration into which the profile's fragments are merged.
 start_config() {
 	if [[ $profile != distro* ]]; then
 		make -C "$1" O="$2" "${for_arch[@]}" tinyconfig
@@ -79,9 +82,14 @@ configure_kernel() {
 
 # compile_kernel SOURCE OUT TARGETS...
 compile_kernel() {
+	local source profiled=()
+
 	configure_kernel "$1" "$2"
 	# With CONFIG_GCOV_KERNEL, only the files that the series adds are profiled.
-	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" GCOV_PROFILE_user_data{,_access,_attr,_bind,_bound,_budget,_desc,_page,_quota,_tree}.o=y "${@:3}"
+	for source in "$top"/kernel/events/*.c; do
+		[[ $source == *_test.c ]] || profiled+=("GCOV_PROFILE_$(basename "$source" .c).o=y")
+	done
+	make_in "$2" -C "$1" O="$2" "${for_arch[@]}" "${profiled[@]}" "${@:3}"
 }
 
 # compile_perf SOURCE OUT OPTIONS...
@@ -112,7 +120,7 @@ prepare() {
 	[[ -z $pmu ]] || need_pmu
 }
 
-# first_time FILE MINUTES: the end of a step's title
+# first_time FILE MINUTES: if FILE is not built yet, say how long that will take.
 first_time() {
 	[[ -f $1 ]] || echo " (about $2 CPU-minutes the first time)"
 }
@@ -135,9 +143,9 @@ build_perf() {
 	step "Building perf$(first_time "$out/perf/perf" 3)" perf compile_perf "$tree" "$out/perf"
 }
 
-# What 'perf test' profiles, and the perf that it checks compatibility with.
+# Build the programs that 'perf test' profiles, and the unpatched perf that it compares with.
 build_perf_test_programs() {
-	# Not gcc-multilib, which conflicts with the cross compilers.
+	# The package gcc-multilib, without a version, would conflict with the cross compilers.
 	[[ -n $cross ]] || need_packages "${perf_test_packages[@]}" "gcc-$(gcc -dumpversion)-multilib"
 	command -v rustc >/dev/null || need_packages rustc
 	step "Building the unpatched perf$(first_time "$out/perf-stock/perf" 2)" perf-stock \
@@ -148,11 +156,11 @@ build_perf_test_programs() {
 		O="$out/perf-programs" CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}"
 }
 
-# What bench-programs.sh, bench_machine.py and bench_runtimes.py need.
+# Build what bench-programs.sh, bench_machine.py and bench_runtimes.py need.
 build_bench_programs() {
 	need_packages default-jdk-headless golang-go php-cli postgresql ruby
 	build_perf
-	# Debian's own is stripped.
+	# Debian's gofmt is stripped, so build one that has its symbols.
 	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
 	step "Building the programs to follow" perf-programs \
 		make -C "$tree/tools/perf/tests/shell/user_data" O="$out/perf-programs" \
@@ -161,5 +169,5 @@ build_bench_programs() {
 
 build_all() {
 	build_kernel
-	build_perf
+	[[ -n $only ]] || build_perf
 }

@@ -13,12 +13,10 @@ build_machine() {
 	GOCACHE=$out/perf-programs/.go go build -o "$out/demo/service" "$sources/service.go"
 }
 
-# Debian has one version of Python. The container gets another if there is one.
+# Debian has one version of Python. The container gets another version if NEWER has one.
 python=/usr/bin/python3
-IFS=: read -ra prefixes <<<"${NEWER:-}"
-for prefix in "${prefixes[@]}"; do
-	prefix=$(absolute "$prefix")
-	[[ -d $prefix/bin ]] || die "NEWER: $prefix has no bin directory"
+read_newer
+for prefix in "${newer[@]}"; do
 	[[ ! -x $prefix/bin/python3 ]] || python=$prefix/bin/python3
 done
 
@@ -35,5 +33,5 @@ fi
 unlock
 
 say "Booting the patched kernel"
-# On one CPU: emulated ones take turns, and miss their timers while they wait.
+# The demo stays on one CPU, since emulated CPUs take turns and miss timers while they wait.
 guest --name demo --timeout 1800 -- "taskset 1 $command"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Settings, paths and progress output. Sourced by the other scripts.
+# The other scripts source this file for their settings, paths and progress output.
 
 set -euo pipefail
 
@@ -13,7 +13,7 @@ die() {
 	exit 1
 }
 
-# setting NAME DEFAULT: the variable, without case or stray spaces
+# setting NAME DEFAULT: print the variable in lower case and without blanks.
 setting() {
 	local value=${!1:-$2}
 
@@ -21,7 +21,7 @@ setting() {
 	printf '%s' "${value,,}"
 }
 
-# number NAME DEFAULT: the variable, which must be a whole number
+# number NAME DEFAULT: print the variable, which must be a whole number.
 number() {
 	local value
 
@@ -30,9 +30,20 @@ number() {
 	[[ $value == 0x* ]] && echo $((value)) || echo $((10#$value))
 }
 
-# absolute PATH: make and some shells leave the ~ of VAR=~/dir alone
+# absolute PATH: also expands the ~ of VAR=~/dir, which make and some shells do not.
 absolute() {
 	realpath -m -- "${1/#\~\//$HOME/}"
+}
+
+# read_newer: set the array $newer to the install prefixes that NEWER lists.
+read_newer() {
+	local i
+
+	IFS=: read -ra newer <<<"${NEWER:-}"
+	for i in "${!newer[@]}"; do
+		newer[i]=$(absolute "${newer[i]}")
+		[[ -d ${newer[i]}/bin ]] || die "NEWER: ${newer[i]} has no bin directory"
+	done
 }
 
 top=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
@@ -40,6 +51,7 @@ base=$(setting BASE 7.3)
 arch=$(setting ARCH x86_64)
 profile=$(setting PROFILE fast)
 build_dir=$(absolute "${BUILD_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-user-data}")
+only=$(setting ONLY '')
 kernel_src=${KERNEL_SRC:+$(absolute "$KERNEL_SRC")}
 
 [[ -f $top/patches/$base/series ]] ||
@@ -51,6 +63,10 @@ arm64 | aarch64) arch=arm64 image=Image boot=arch/arm64/boot cross=aarch64-linux
 esac
 [[ $profile =~ ^(fast|debug|distro|distro-rt)$ ]] ||
 	die "PROFILE=$profile is unknown; use fast, debug, distro or distro-rt"
+[[ $only =~ ^(kernel|)$ ]] ||
+	die "ONLY=$only is unknown; use ONLY=kernel, or leave it out to get the whole series"
+[[ -z $only || ${0##*/} =~ ^(apply|build|test)\.sh$ ]] ||
+	die "ONLY=kernel is for 'make apply', 'make build' and 'make test'; leave it out here"
 [[ $build_dir != *[[:space:]:,]* ]] ||
 	die "the kernel cannot be built under '$build_dir': set BUILD_DIR to a path without spaces, colons or commas"
 
@@ -62,7 +78,7 @@ out=$work/$arch
 kernel_out=$out/kernel-$profile
 kernel_image=$kernel_out/$boot/$image
 stock_image=$out/kernel-stock/$boot/$image
-# Debian's programs and libraries for a guest that cannot run the host's.
+# A guest that cannot run the host's programs gets Debian's from this directory.
 sysroot=${cross:+$build_dir/sysroot-$arch}
 logs=$out/logs
 share=$build_dir/share
@@ -72,14 +88,14 @@ jobs=$(nproc)
 source "$top/scripts/pmu/settings.sh"
 
 # Our variables mean other things to the kernel's makefiles.
-unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH BASE PROFILE CROSS_COMPILE PMU SKID
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH BASE PROFILE CROSS_COMPILE ONLY PMU SKID
 export PYTHONDONTWRITEBYTECODE=1
 
 series() {
-	python3 "$top/scripts/series.py" --base "$base" "$@"
+	python3 "$top/scripts/series.py" --base "$base" --only "$only" "$@"
 }
 
-# guest ARGS...: see guest.py
+# guest ARGS...: run a command in the guest. guest.py describes the arguments.
 guest() {
 	[[ -z $pmu ]] || set -- --pmu "$pmu_qemu" "$(pmu_cpu)" "$@"
 	PERF_GUEST_PMU=$pmu PERF_EXEC_PATH=${PERF_EXEC_PATH:-$tree/tools/perf} \
@@ -87,7 +103,7 @@ guest() {
 		--sysroot "$sysroot" --path "$out/perf:$out/tools" --share "$share" --logs "$logs" "$@"
 }
 
-# Held until unlock or exit; the descriptor's number is ours by convention.
+# Keep other builds out of BUILD_DIR until unlock or exit. Descriptor 9 holds the lock.
 lock() {
 	mkdir -p "$logs"
 	exec 9>"$build_dir/lock"
@@ -110,7 +126,7 @@ heartbeat() {
 	done
 }
 
-# step TITLE LOG COMMAND...: run quietly; on failure show the cause and stop
+# step TITLE LOG COMMAND...: run the command quietly. If it fails, show the cause and stop.
 step() {
 	local title=$1 log=$logs/$2.log start=$SECONDS pid status
 
@@ -119,7 +135,7 @@ step() {
 	: >"$log"
 	heartbeat "$log" >/dev/null 9>&- &
 	pid=$!
-	# Not in a condition, where the shell would ignore errors in functions.
+	# In an "if" or before "||", the shell would ignore errors inside the command's functions.
 	set +e
 	(
 		set -e

@@ -8,7 +8,7 @@ source "$top/scripts/compile.sh"
 shopt -s globstar
 passed=0 failed=0
 
-# check TITLE COMMAND...: go on after a failure, to show them all
+# check TITLE COMMAND...: count the result, and go on after a failure so that all are shown.
 check() {
 	local title=$1
 
@@ -22,7 +22,7 @@ check() {
 	fi
 }
 
-# files PATTERN: ours, by name
+# files PATTERN: list this repository's source files whose names match.
 files() {
 	find .ci scripts kernel tools selftests Documentation -type f -name "$1" | sort
 }
@@ -30,10 +30,8 @@ files() {
 drift() {
 	local each
 
-	for each in patches/*/series; do
-		each=$(basename "${each%/series}")
-		BASE=$each bash -c 'source scripts/lib.sh; source scripts/compile.sh
-			mkdir -p "$logs"; need_stock; series check-drift "$stock"' || return
+	for each in "${stocks[@]}"; do
+		series check-drift "$each" || return
 	done
 }
 
@@ -41,8 +39,8 @@ drift() {
 checkpatch() {
 	local said
 
-	# From here, it would take a patch that git tracks for a source file.
-	# Debian's Python has the modules for its SPDX check.
+	# Run in this repository, checkpatch would mistake a patch that git tracks for a source file.
+	# Its SPDX check needs modules that Debian's Python has, so that one comes first in PATH.
 	said=$(cd "$stock" && printf '%s\0' "${@:2}" | PATH=/usr/bin:$PATH xargs -0 -n4 -P"$jobs" \
 		"$stock/scripts/checkpatch.pl" "$1" --strict --no-signoff --terse --no-summary --show-types \
 		--showfile --root="$stock" --ignore FILE_PATH_CHANGES 2>&1) || true
@@ -54,8 +52,17 @@ trailers() {
 		! grep -E '^(Signed-off|Reviewed)-by:' patches/**/*.patch
 }
 
+# The library has the licence of libbpf, and all else has that of the kernel.
 spdx() {
-	! files '*' | grep -vE '\.(md|png|txt|xz)$' | xargs grep -L 'SPDX-License-Identifier: GPL-2.0' | grep .
+	local file licence status=0
+
+	while read -r file; do
+		licence='GPL-2\.0'
+		[[ $file != tools/lib/userdata/* ]] || licence='\(LGPL-2\.1 OR BSD-2-Clause\)'
+		grep -qE "SPDX-License-Identifier: $licence" "$file" ||
+			{ echo "$file lacks the tag ${licence//\\/}"; status=1; }
+	done < <(files '*' | grep -vE '\.(md|png|txt|xz)$')
+	return $status
 }
 
 shell() {
@@ -69,9 +76,10 @@ python() {
 			--scripts-are-modules --cache-dir "$out/mypy"
 }
 
-# W=1 and sparse, counting only what they say about the files that we add.
+# Run W=1 and sparse, and count only what they say about the files that the series adds.
 kernel_types() {
-	local objects=(kernel/events/user_data{,_access,_attr,_bind,_bound,_budget,_desc,_desc_test,_page,_quota,_test,_tree}.o arch/x86/events/intel/ds.o) log
+	local sources=(kernel/events/**/*.c) log
+	local objects=("${sources[@]/%.c/.o}" arch/x86/events/intel/ds.o)
 	# Debian's sparse does not know this keyword yet.
 	local sparse="sparse -D__typeof_unqual__=__typeof__"
 
@@ -83,7 +91,7 @@ kernel_types() {
 	! grep -E 'user_data|ds_(arch_)?test|not up to date' <<<"$log"
 }
 
-# The same for the model of a PMU, with the options that QEMU builds it with.
+# Run -Wextra and sparse on the model of a PMU, with the options of QEMU's own build.
 model_types() (
 	local commands said
 
@@ -101,12 +109,13 @@ program_warnings() {
 }
 
 prepare
+need_stocks
 need_packages "${lint_packages[@]}"
 step "Configuring the kernel" lint-headers compile_kernel "$tree" "$kernel_out" headers
 cd "$top" || exit
 
 check "The patches match the plain files" drift
-check "Postings, patch sizes and includes" python3 scripts/structure.py
+check "Postings, includes, and the order of the patches" python3 scripts/structure.py "${stocks[@]}"
 check "checkpatch --strict" checkpatch --patch "$top"/patches/**/*.patch
 check "checkpatch --strict, for the model of a PMU" checkpatch --file "$top"/scripts/pmu/*/*.[chS]
 check "Trailers" trailers

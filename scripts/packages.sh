@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034,SC2154
-# The Debian packages that the rig needs. Sourced after lib.sh.
+# These are the Debian packages that the rig needs. Source this file after lib.sh.
 
 build_packages=(
 	bc bison build-essential debian-archive-keyring flex git libdw-dev
 	libelf-dev liblzma-dev libpfm4-dev libslang2-dev libssl-dev libtraceevent-dev
 	libzstd-dev pkg-config python3 python3-dev python3-setuptools rsync
-	xz-utils zlib1g-dev
+	universal-ctags xz-utils zlib1g-dev
 )
 x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
@@ -28,7 +28,7 @@ apt_install() {
 		apt-get install -y --no-install-recommends "$@"
 }
 
-# need_packages NAME...: elsewhere than on Debian, that is left to the user
+# need_packages NAME...: install missing packages. On other systems than Debian, the user has to.
 need_packages() {
 	local name missing=() as_root=()
 

@@ -1,28 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writing a series: from a git tree, or anew with today's plain files."""
+"""Write a series, either from the commits of a git tree or with edited plain files."""
 
 import os
 import re
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from patchset import (BACKPORTS, BASES, COVER, PRIMARY, TOP, Error, Series, git,
-                      mirror, plain_path)
+from history import History, history_of
+from patchset import (BACKPORTS, BASES, COVER, LESS_CONTEXT, PATCH_IDS, PRIMARY, TOP, Error,
+                      Series, changes, git, mirror, plain_path, read, slug)
 
-
-def slug(patch: Path) -> str:
-    """A patch's file name without its place in the series."""
-    return patch.name.split('-', 1)[1]
+ATTRIBUTES = """\
+# "make patches" writes this file. The diffs in these patches only repeat plain files.
+"""
 
 
 def changelog(patch: Path) -> str:
-    """A patch's message, without its mail headers."""
-    return patch.read_text(errors='replace').split('\n---\n', 1)[0].split('\n\n', 1)[1]
+    """Return a patch's message, without its mail headers."""
+    return read(patch).split('\n---\n', 1)[0].partition('\n\n')[2]
+
+
+def diff_of(patch: Path) -> str:
+    return read(patch).partition('\ndiff --git ')[2]
 
 
 def format_patches(repo: Path, commits: list[str], where: Path) -> list[Path]:
-    """Write consecutive commits as one posting, its summary first."""
+    """Write consecutive commits as one posting. The first file is its summary."""
     git(repo, 'format-patch', '--cover-letter', '--zero-commit',
         '--no-signature', '--no-renames', '--no-thread', '--no-base',
         '--abbrev=12', '--filename-max-length=80', '-o', where,
@@ -31,7 +34,7 @@ def format_patches(repo: Path, commits: list[str], where: Path) -> list[Path]:
 
 
 def update_cover(cover: Path, generated: str) -> None:
-    """Keep the letter's text; renew its count, shortlog and diffstat."""
+    """Renew the count, shortlog and diffstat of a cover letter, and keep its text."""
     count = re.compile(r'\[PATCH 0+/\d+\]')
     text = cover.read_text().split('\n---\n')[0]
     text = count.sub(count.findall(generated)[0], text)
@@ -39,33 +42,39 @@ def update_cover(cover: Path, generated: str) -> None:
     cover.write_text(f'{text}\n---\n{summary.rstrip()}\n')
 
 
+def gives_same_tree(patch: Path, repo: Path, commit: str) -> bool:
+    """Tell whether a patch for another base makes the same change as a commit.
+
+    Of the places where a hunk fits, git takes the one nearest to the hunk's line
+    number, which means little on another base. So the patch has to give the right
+    result both when git searches from the start of each file and from its end.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, 'index')
+        for line in (1, 9999999):
+            moved = re.sub(r'^(@@ -\S+ \+)[1-9]\d*', rf'\g<1>{line}', read(patch), flags=re.M)
+            git(repo, 'read-tree', f'{commit}^', index=index)
+            try:
+                git(repo, 'apply', '--cached', '--whitespace=nowarn', LESS_CONTEXT,
+                    index=index, stdin=moved)
+                git(repo, 'diff', '--cached', '--quiet', commit, index=index)
+            except Error:
+                return False
+    return True
+
+
 class WritableSeries(Series):
-    def refresh(self, stock: Path) -> None:
-        """Fold each plain file into the last patch that touches it."""
+    def edited(self, stock: Path, repo: Path) -> History:
+        """Commit the series in an empty directory, with the edits of the plain files."""
         with self.applied_to(stock) as patched:
             stale = self.stale(patched)
+        history = history_of(self, stock, repo)
+        return history.with_files({name: plain_path(name) for name in stale})
 
-        # Go on if none is: a shared patch may have changed the diffstat.
-        with self.copy_of(stock) as repo:
-            # Or the hunks would be headed by labels, not by their functions.
-            mirror(stock / '.gitattributes', repo / '.gitattributes')
-            git(repo, 'init')
-            git(repo, 'config', 'user.name', 'refresh')
-            git(repo, 'config', 'user.email', 'refresh@localhost')
-            git(repo, 'add', '-f', '.')
-            git(repo, 'commit', '-m', 'base')
-            for patch in self.patches_for(stock):
-                git(repo, 'am', patch)
-                for name in stale:
-                    if self.added[name] == patch:
-                        mirror(plain_path(name), repo / name)
-                        git(repo, 'commit', '--amend', '--no-edit', name)
-            self.export(repo, f'HEAD~{len(self.patches)}')
-
-    def export(self, repo: Path, since: str) -> None:
-        """Replace the patches and the plain files with repo's commits."""
+    def export(self, repo: Path, since: str) -> History:
+        """Replace the patches and the plain files with the commits of a git tree."""
         commits = git(repo, 'rev-list', '--reverse', f'{since}..').split()
-        # What 'make apply' has put before the series is no part of it.
+        # The backports that 'make apply' has put first are no part of the series.
         backported = tuple(Path(slug(patch)).stem for patch in BACKPORTS)
         while commits and git(repo, 'log', '-1', '--format=%f',
                               commits[0]).startswith(backported):
@@ -95,15 +104,26 @@ class WritableSeries(Series):
 
         if self.base == PRIMARY:
             self.follow_renumbering()
-        for name in Series(self.base).added:
+        new = WritableSeries(self.base)
+        new.mark_generated()
+        history = History(repo, f'{commits[0]}^')
+        if self.base != PRIMARY:
+            (self.dir / PATCH_IDS).write_text(history.patch_ids(new))
+        for name in new.added:
             mirror(repo / name, plain_path(name))
-        for name in self.added.keys() - {name for base in BASES
-                                         for name in Series(base).added}:
+        for name in self.added - {name for base in BASES for name in Series(base).added}:
             plain_path(name).unlink(missing_ok=True)
         print(f'Wrote {len(commits)} patches for Linux {self.base}')
+        return history
+
+    def mark_generated(self) -> None:
+        """Keep the patches that touch only added files out of this repository's diffs."""
+        (self.dir / '.gitattributes').write_text(ATTRIBUTES + ''.join(
+            f'{patch.relative_to(self.dir)} generated\n'
+            for patch in sorted(self.dir.rglob('*.patch')) if changes(patch).keys() <= self.added))
 
     def folders_for(self, patches: list[Path]) -> list[Path]:
-        """A patch stays in its posting; a new one joins the one before it."""
+        """Keep each patch in its posting. A new patch joins the patch before it."""
         postings = sorted(cover.parent for cover in self.dir.rglob(COVER))
         if not postings:
             raise Error(f'{self.dir} has no {COVER}')
@@ -121,28 +141,17 @@ class WritableSeries(Series):
 
     def sharable(self, repo: Path, commits: list[str],
                  patches: list[Path]) -> dict[str, Path]:
-        """The primary series' patches that do just what our commits do."""
+        """Find the commits for which a patch of the primary base can stand."""
         if self.base == PRIMARY:
             return {}
 
         theirs = {slug(patch): patch for patch in Series(PRIMARY).patches}
-        shared = {}
-        with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, 'index')
-            for patch, commit in zip(patches, commits):
-                other = theirs.get(slug(patch))
-                if not other or changelog(other) != changelog(patch):
-                    continue
-                git(repo, 'read-tree', f'{commit}^', index=index)
-                with suppress(Error):
-                    git(repo, 'apply', '--cached', other, index=index)
-                    git(repo, 'diff', '--cached', '--quiet', commit,
-                        index=index)
-                    shared[commit] = other
-        return shared
+        return {commit: other for patch, commit in zip(patches, commits)
+                if (other := theirs.get(slug(patch))) and changelog(other) == changelog(patch)
+                and (diff_of(other) == diff_of(patch) or gives_same_tree(other, repo, commit))}
 
     def follow_renumbering(self) -> None:
-        """Keep the other series' references to our patches."""
+        """Correct the names by which the other bases list this base's patches."""
         ours = {slug(patch): patch for patch in self.dir.rglob('*.patch')}
         for base in set(BASES) - {self.base}:
             listing = TOP / 'patches' / base / 'series'

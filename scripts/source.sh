@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Getting the kernel source: $stock as it comes, $tree with the series applied.
-# Sourced after lib.sh. Everything appears under its final name only when it is
-# complete, so an interrupted run leaves nothing that the next would trust.
+# Get the kernel source: $stock is unpatched, and $tree has the series applied.
+# Source this file after lib.sh. A directory gets its final name only when it is
+# complete, so an interrupted run leaves nothing that the next run would trust.
 
 # shellcheck source=scripts/debian.sh
 source "$top/scripts/debian.sh"
@@ -30,7 +30,7 @@ unpack() {
 	fi
 }
 
-# What KERNEL_SRC holds now; when that changes, it is copied again.
+# Print a text that changes whenever the source does. The source is then copied again.
 source_identity() {
 	if [[ -z $kernel_src ]]; then
 		echo "linux-source-$base"
@@ -61,6 +61,25 @@ need_stock() {
 	mv "$work/partial/linux" "$stock"
 	rm -rf "$work/partial"
 	echo "$identity" >"$work/identity"
+}
+
+# need_stocks: get the unpatched source of every base, and list them in the array $stocks.
+# With KERNEL_SRC, there is only the source of this base.
+need_stocks() {
+	local each
+
+	stocks=()
+	if [[ -n $kernel_src ]]; then
+		need_stock
+		stocks=("$stock")
+		return
+	fi
+	for each in "$top"/patches/*/series; do
+		each=$(basename "${each%/series}")
+		base=$each work=$build_dir/$each stock=$build_dir/$each/stock logs=$build_dir/$each/$arch/logs \
+			need_stock
+		stocks+=("$build_dir/$each/stock")
+	done
 }
 
 need_tree() {

@@ -1,16 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make test [TESTS=GROUPS] [NEWER=PREFIXES] [PMU=MODEL]
+# make test [TESTS=GROUPS] [ONLY=kernel] [NEWER=PREFIXES] [PMU=MODEL]
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 source "$top/scripts/results.sh"
 
 all_groups="rig kunit selftests perf${pmu:+ pmu}"
+[[ -z $only ]] || all_groups="kunit selftests"
 groups=${TESTS:-$all_groups}
 groups=${groups//,/ }
 groups=${groups,,}
 [[ $groups == *[![:space:]]* ]] || groups=$all_groups
 for group in $groups; do
+	[[ -z $only || " $all_groups " == *" $group "* ]] ||
+		die "TESTS: with ONLY=kernel there is no group '$group'; there are: $all_groups"
 	[[ $group != pmu || -n $pmu ]] || die "TESTS=pmu needs a model of a PMU, such as PMU=icelake"
 	[[ " $all_groups perf-host " == *" $group "* ]] ||
 		die "TESTS: there is no group '$group'; there are: $all_groups perf-host"
@@ -18,13 +21,9 @@ done
 # perf-host is a part of perf.
 [[ " $groups " != *" perf "* ]] || groups=${groups//perf-host/}
 
-export PERF_USER_DATA_NEWER=
-IFS=: read -ra prefixes <<<"${NEWER:-}"
-for prefix in "${prefixes[@]}"; do
-	prefix=$(absolute "$prefix")
-	[[ -d $prefix/bin ]] || die "NEWER: $prefix has no bin directory"
-	PERF_USER_DATA_NEWER+=${PERF_USER_DATA_NEWER:+:}$prefix
-done
+read_newer
+PERF_USER_DATA_NEWER=$(IFS=:; echo "${newer[*]}")
+export PERF_USER_DATA_NEWER
 
 rig_tests() {
 	say "Testing the rig"
@@ -44,7 +43,7 @@ test_kunit() {
 test_selftests() {
 	local programs lsms=lsm=yama,smack
 
-	# Without those that have a guest of their own.
+	# Leave out the programs that run in a guest of their own.
 	programs=$(make -s -C "$tree/tools/testing/selftests/perf_events" "${for_arch[@]}" emit_tests |
 		sed 's/.*://' | grep -vxE 'pebs_.*|remove_on_exec|sigtrap_threads|user_data_(lsm|mte)' | xargs)
 
@@ -52,7 +51,6 @@ test_selftests() {
 		alongside in_guest selftests -- selftests "$programs"
 		alongside in_guest nofsgsbase --append "nofsgsbase $lsms" -- selftests_nofsgsbase
 	else
-		# This guest has a thread for each of its CPUs.
 		PERF_NMI_SAMPLES=50000 in_guest selftests -- selftests "$programs"
 		in_guest no-nmis --mte --append "irqchip.gicv3_pseudo_nmi=0 $lsms" -- selftests_without_nmis
 	fi
@@ -96,7 +94,7 @@ model_tests() {
 		python3 "$top/scripts/tests/run.py" pmu.py >"$results/model.tap" 2>&1
 }
 
-# A test that the groups selftests and perf have begun is not run again.
+# If the group selftests or perf has already begun one of these tests, it is not run again.
 test_pmu() {
 	enter_perf
 	alongside in_guest pebs-perf -- perf_with_pebs

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make apply and make patches, on a tree of just the files that matter."""
+"""make apply with the real series, on a tree of just the files that it touches."""
 
 import shutil
 import tempfile
@@ -7,26 +7,18 @@ from functools import cache
 from pathlib import Path
 
 from rig import BASE, STOCK, TOP, Case, make, run
-from patchset import BACKPORTS, COVER, NEEDED_IF, PRIMARY, Series, mirror, plain_path
-from patchset_export import slug
+from patchset import BACKPORTS, NEEDED_IF, PATCH_IDS, PRIMARY, TOOLS, Series, mirror, plain_path
 
 SCRATCH = tempfile.TemporaryDirectory()
 
 
-def clone_into(directory):
-    return shutil.copytree(TOP, Path(directory, 'clone'),
-                           ignore=shutil.ignore_patterns('.git'))
-
-
-def refresh(top, tree):
-    return run('python3', top / 'scripts/series.py', '--base', BASE, 'refresh', tree)
-
-
 @cache
 def refreshed():
-    """Drift is for 'make lint' to report: an edit must not fail these tests."""
-    top = clone_into(SCRATCH.name)
-    refresh(top, STOCK).check_returncode()
+    """An edit that is not in the patches yet is for 'make lint' to report, not for these tests."""
+    if not run('python3', TOP / 'scripts/series.py', 'check-drift', STOCK).returncode:
+        return TOP
+    top = shutil.copytree(TOP, Path(SCRATCH.name, 'clone'), ignore=shutil.ignore_patterns('.git'))
+    run('python3', top / 'scripts/series.py', 'refresh', STOCK)
     return top
 
 
@@ -52,17 +44,17 @@ class Trees(Case):
         return {path: path.read_bytes() for path in self.tree.rglob('*')
                 if path.is_file() and '.git' not in path.parts}
 
-    def apply(self, top=None):
-        return make('apply', f'KERNEL_SRC={self.tree}', top=top or refreshed())
+    def apply(self, *args):
+        return make('apply', f'KERNEL_SRC={self.tree}', *args, top=refreshed())
 
     def assertPatched(self):
         for name in self.series.added:
             self.assertEqual((self.tree / name).read_bytes(),
                              plain_path(name).read_bytes())
 
-    def assertUntouched(self, cause, top=None):
+    def assertUntouched(self, cause, *args):
         before = self.contents()
-        self.assertRefused(self.apply(top), cause)
+        self.assertRefused(self.apply(*args), cause)
         self.assertEqual(self.contents(), before)
 
     def test_plain_directory(self):
@@ -78,31 +70,40 @@ class Trees(Case):
                          len(self.series.patches_for(STOCK)) + 1)
         self.assertEqual(self.git('status', '--short'), '')
 
-    def test_backport_goes_only_to_a_tree_that_lacks_its_fix(self):
+    def test_only_kernel_and_then_the_rest(self):
+        def outside_perf(files):
+            return {path: text for path, text in files.items() if not
+                    str(path.relative_to(self.tree)).startswith((*TOOLS, 'MAINTAINERS'))}
+
+        stock = self.contents()
+        self.assertWorks(self.apply('ONLY= Kernel '))
+        kernel = self.contents()
+        changed = {path: text for path, text in kernel.items() if text != stock.get(path)}
+        self.assertEqual(changed.keys() - {self.tree / 'MAINTAINERS'}, outside_perf(changed).keys())
+        self.assertIn(self.tree / 'Documentation/userspace-api/perf_user_data.rst', changed)
+        self.assertUntouched("already has the kernel's patches", 'ONLY=kernel')
+
+        self.assertWorks(self.apply())
+        self.assertPatched()
+        self.assertEqual(outside_perf(self.contents()), outside_perf(kernel))
+        self.assertUntouched('already patched', 'ONLY=kernel')
+
+    def test_only_kernel_in_a_git_tree_without_perf(self):
+        shutil.rmtree(self.tree / 'tools/perf')
+        self.use_git()
+        self.assertWorks(self.apply('ONLY=kernel'))
+        self.assertEqual(int(self.git('rev-list', '--count', 'HEAD')),
+                         len(Series(BASE, 'kernel').patches_for(STOCK)) + 1)
+        self.assertUntouched('does not apply')
+
+    def test_rest_does_not_go_onto_the_kernel_of_another_release(self):
+        self.assertWorks(self.apply('ONLY=kernel'))
+        (self.tree / 'Documentation/userspace-api/perf_user_data.rst').write_text('older')
+        self.assertUntouched('is not that of this release')
+
+    def test_each_backport_says_which_trees_need_it(self):
         self.assertEqual([len(NEEDED_IF.findall(patch.read_text())) for patch in BACKPORTS],
                          [1] * len(BACKPORTS))
-        clone = clone_into(self.scratch)
-        name = 'kernel/events/internal.h'
-        for word in ('lacking', 'present'):
-            (clone / f'patches/backports/0099-Mend-{word}.patch').write_text(
-                f'From: test <test@localhost>\nSubject: [PATCH] Mend {word}\n\n---\n'
-                f'Needed-if: {name} /* {word} */\n\n'
-                f'diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n'
-                f'@@ -1,2 +1,2 @@\n-/* {word} */\n+/* mended */\n /* second */\n')
-        header = self.tree / name
-        header.write_text('/* lacking */\n/* second */\n' + header.read_text())
-        self.use_git()
-        self.git('tag', 'base')
-        self.assertWorks(refresh(clone, self.tree))
-        listing = (clone / 'patches' / BASE / 'series').read_text()
-
-        self.assertWorks(self.apply(clone))
-        self.assertTrue(header.read_text().startswith('/* mended */\n'))
-        self.assertEqual(self.git('log', '--format=%s', '--grep=^Mend '), 'Mend lacking\n')
-
-        self.assertWorks(make('patches', f'KERNEL_SRC={self.tree}', 'SINCE=base', top=clone))
-        self.assertEqual((clone / 'patches' / BASE / 'series').read_text(), listing)
-        self.assertNotIn('Mend', listing)
 
     def test_dirty_tree(self):
         self.use_git()
@@ -129,61 +130,19 @@ class Trees(Case):
         self.git('commit', '-am', 'mend')
         self.assertWorks(self.apply())
 
-    def test_edit_is_drift_until_the_patches_are_refreshed(self):
-        clone = clone_into(self.scratch)
-        with (clone / 'kernel/events/user_data.c').open('a') as source:
-            source.write('/* edited */\n')
-        self.assertUntouched('make patches', clone)
-
-        self.assertWorks(refresh(clone, self.tree))
-        self.assertWorks(self.apply(clone))
-        self.assertIn('/* edited */',
-                      (self.tree / 'kernel/events/user_data.c').read_text())
-
-    def test_edit_goes_into_the_last_patch_that_touches_the_file(self):
-        name = 'tools/perf/util/user-data/record/request.c'
-        touching = [patch.name for patch in self.series.patches
-                    if f'+++ b/{name}\n' in patch.read_text()]
-        self.assertGreater(len(touching), 1)
-
-        clone = clone_into(self.scratch)
-        with (clone / name).open('a') as source:
-            source.write('/* edited */\n')
-        self.assertWorks(refresh(clone, self.tree))
-
-        edited = [patch for patch in (clone / 'patches' / BASE).rglob('*.patch')
-                  if '/* edited */' in patch.read_text()]
-        self.assertEqual([slug(patch) for patch in edited], [slug(Path(touching[-1]))])
-
     def test_by_hand(self):
-        self.use_git()
-        self.assertWorks(run('bash', '-c', 'cd "$0" && git -C "$1" am $(sed "s|^|$PWD/|" series)',
-                             refreshed() / 'patches' / BASE, self.tree))
-        self.assertPatched()
-
-    def test_new_commit_joins_the_posting_before_it(self):
-        clone = clone_into(self.scratch)
+        """These are the commands of Documentation/install.md."""
+        folder = refreshed() / 'patches' / BASE
         self.use_git()
         self.git('tag', 'base')
-        self.assertWorks(self.apply())
-        with (self.tree / 'kernel/events/core.c').open('a') as core:
-            core.write('/* mine */\n')
-        self.git('commit', '-am', 'Mine')
-
-        self.assertWorks(make('patches', f'KERNEL_SRC={self.tree}', 'SINCE=base', top=clone))
-        before = (refreshed() / 'patches' / BASE / 'series').read_text().split()
-        *same, new = (clone / 'patches' / BASE / 'series').read_text().split()
-        self.assertEqual(same, before)
-        self.assertEqual(Path(new).parent, Path(before[-1]).parent if BASE == PRIMARY else Path())
-        self.assertTrue(new.endswith('-Mine.patch'), new)
-
-    def test_refresh_renews_the_diffstat_even_if_no_patch_is_stale(self):
-        clone = clone_into(self.scratch)
-        cover = max((clone / 'patches' / BASE).rglob(COVER))
-        cover.write_text(cover.read_text().replace('files changed', 'stale'))
-
-        self.assertWorks(refresh(clone, self.tree))
-        self.assertIn('files changed', cover.read_text())
+        self.assertWorks(run('bash', '-c', 'cd "$0" && git -C "$@" $(sed "s|^|$PWD/|" series)',
+                             folder, self.tree, 'am', *['-C1'] * (BASE != PRIMARY)))
+        self.assertPatched()
+        if BASE != PRIMARY:
+            self.assertWorks(run('bash', '-c', """cd "$0" &&
+                git log -p --reverse base.. -- $(git diff --name-only --diff-filter=M base) |
+                git patch-id --stable | cut -c-40 | diff - <(cut -c-40 "$1")""",
+                                 self.tree, folder / PATCH_IDS))
 
     def test_broken_download_leaves_nothing_behind(self):
         build, tarball = self.scratch / 'build', self.scratch / 'linux.tar.gz'
@@ -199,4 +158,4 @@ class Trees(Case):
 
         tarball.write_bytes(whole)
         self.assertWorks(run(*command, **env))
-        self.assertTrue(list(build.glob('*/tree/kernel/events/user_data.c')))
+        self.assertTrue(list(build.glob('*/tree/kernel/events/user_data*.c')))

@@ -46,6 +46,9 @@ class Variables(Case):
                             (('paths', 'PMU=icelake', 'SKID=1000001'), 'more than'),
                             (('test', 'TESTS=pmu'), 'needs a model'),
                             (('test', 'TESTS=all'), 'no group'),
+                            (('apply', 'ONLY=kernal'), 'ONLY=kernal is unknown'),
+                            (('demo', 'ONLY=kernel'), 'leave it out here'),
+                            (('test', 'ONLY=kernel', 'TESTS=perf'), 'with ONLY=kernel there is no'),
                             (('stress', 'SEED=1e3'), 'not a whole number'),
                             (('deb', 'CONFIG=/dev/null/x'), 'cannot be read'),
                             (('run', 'CMD= '), 'give a command')):
