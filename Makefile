@@ -13,16 +13,16 @@ MAKEOVERRIDES :=
 export GUEST_CMD := $(value CMD)
 
 TARGETS := demo test apply deb build paths run shell bench bench-numa stress fuzz test-stock test-deb
-TARGETS += test-gdb test-viewers lint lint-series lint-configs patches
+TARGETS += test-gdb test-pythons test-viewers lint lint-series lint-configs patches
 
 .NOTPARALLEL:
 .PHONY: help $(TARGETS)
 
 help:
 	@echo 'make demo                  profile a server by request ID, and a machine by each runtime'
-	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests perf perf-host pmu'
+	@echo 'make test [TESTS=GROUPS]   run the tests; groups: rig kunit selftests library perf pmu'
 	@echo 'make apply KERNEL_SRC=DIR  apply the series to your kernel tree; ONLY=kernel leaves out perf'
-	@echo 'make deb [CONFIG=FILE]     package the kernel, and a complete perf'
+	@echo 'make deb [CONFIG=FILE]     package the kernel, libuserdata and a complete perf'
 	@echo
 	@echo 'make build                 build the kernel, perf and the selftests'
 	@echo 'make -s paths              print where the kernel, perf and the source are'
@@ -32,9 +32,10 @@ help:
 	@echo 'make bench [STOCK=1]       count the instructions per sample, next to BPF'
 	@echo 'make bench-numa            count the values that NUMA balancing hides'
 	@echo 'make stress [SEED=N]       sample changing tasks on a debug kernel, and print the coverage'
-	@echo "make fuzz [SEED=N RUNS=N]  run perf's fuzzers under AddressSanitizer"
+	@echo "make fuzz [SEED=N RUNS=N]  run the fuzzers of libuserdata and perf under AddressSanitizer"
 	@echo 'make test-stock            show that the tests of the fixes fail without them'
 	@echo 'make test-gdb [SEED=N]     compare all variables of perf and CPython with gdb'
+	@echo 'make test-pythons          test the library with each version of CPython, from conda-forge'
 	@echo 'make test-viewers          load the exports into speedscope and the Firefox Profiler'
 	@echo 'make test-deb              boot the packages, and test with what is in them'
 	@echo

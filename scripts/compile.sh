@@ -103,6 +103,12 @@ compile_perf_module() {
 		"${lean_perf_options[@]}" "$out/perf/python/perf$(/usr/bin/python3-config --extension-suffix)"
 }
 
+# compile_library SOURCE OUT OPTIONS_AND_TARGETS...
+compile_library() {
+	make_in "$2" -C "$1/tools/lib/userdata" O="$2" "${for_arch[@]}" \
+		CC="${cross}gcc${sysroot:+ --sysroot=$sysroot}" "${@:3}"
+}
+
 compile_programs() {
 	local options=("${for_arch[@]}" "KHDR_INCLUDES=-isystem $kernel_out/usr/include")
 
@@ -143,6 +149,14 @@ build_perf() {
 	step "Building perf$(first_time "$out/perf/perf" 3)" perf compile_perf "$tree" "$out/perf"
 }
 
+# Build libuserdata and its tests, and install it under $out/installed.
+build_library() {
+	[[ -n $cross ]] || need_packages "${runtime_packages[@]}"
+	step "Building libuserdata" library \
+		compile_library "$tree" "$out/library" prefix="$out/installed" libdir="$out/installed/lib" \
+		install tests
+}
+
 # Build the programs that 'perf test' profiles, and the unpatched perf that it compares with.
 build_perf_test_programs() {
 	# The package gcc-multilib, without a version, would conflict with the cross compilers.
@@ -158,7 +172,7 @@ build_perf_test_programs() {
 
 # Build what bench-programs.sh, bench_machine.py and bench_runtimes.py need.
 build_bench_programs() {
-	need_packages default-jdk-headless golang-go php-cli postgresql ruby
+	need_packages "${runtime_packages[@]}"
 	build_perf
 	# Debian's gofmt is stripped, so build one that has its symbols.
 	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt

@@ -3,6 +3,8 @@
 # make deb [CONFIG=FILE]
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
+source "$top/scripts/package.sh"
+source "$top/scripts/package-library.sh"
 source "$top/scripts/package-perf.sh"
 
 config=${CONFIG:+$(absolute "$CONFIG")}
@@ -45,10 +47,12 @@ prepare
 need_packages "${deb_packages[@]}"
 build_all
 
+deb_version=$(make -s -C "$tree" kernelversion | tr - '~')-$(date -u +%Y%m%d%H%M)
 packages=$out/packages
 rm -rf "$packages"
 mkdir "$packages"
 step "Packaging the kernel${config:+ (hours, for the configuration of a distribution)}" deb package_kernel
+step "Packaging libuserdata" library-deb make_library_debs "$packages"
 step "Packaging a complete perf$(first_time "$out/perf-complete/perf" 6)" perf-deb make_perf_deb "$packages"
 step "Packaging the lean perf" tarball make_perf_tarball "$packages"
 printf '%s\n' "$packages"/*

@@ -17,10 +17,12 @@ prepare
 step "Building perf with AddressSanitizer$(first_time "$out/perf-asan/perf" 3)" perf-asan \
 	compile_perf "$tree" "$out/perf-asan" "${small_perf_options[@]}" DEBUG=1 \
 	EXTRA_CFLAGS='-g1 -fsanitize=address'
+step "Building the library's tests with AddressSanitizer" library-asan \
+	compile_library "$tree" "$out/library-asan" DEBUG=1 EXTRA_CFLAGS=-fsanitize=address tests
 unlock
 
 new_results fuzz
 say "Fuzzing with seed $PERF_FUZZ_SEED"
 cd "$tree/tools/perf" || exit
-PATH=$out/perf-asan:$PATH "$top/scripts/suites.sh" "$results" "$out" perf_fuzzers
+PATH=$out/perf-asan:$PATH "$top/scripts/suites.sh" "$results" "$out" fuzzers "$tree" "$out/library-asan"
 report

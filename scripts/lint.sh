@@ -88,7 +88,7 @@ kernel_types() {
 	cp "$kernel_out/.config" "$out/lint"
 	log=$(make -s -j"$jobs" -C "$tree" O="$out/lint" W=1 C=1 CHECK="$sparse" "${objects[@]}" 2>&1) ||
 		{ echo "$log"; return 1; }
-	! grep -E 'user_data|ds_(arch_)?test|not up to date' <<<"$log"
+	! grep -E 'user_data|perf_bindings|ds_(arch_)?test|not up to date' <<<"$log"
 }
 
 # Run -Wextra and sparse on the model of a PMU, with the options of QEMU's own build.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Package perf, the demo and the selftests. Source this file after compile.sh.
+# Package perf, the demo and the selftests. Source this file after compile.sh and package.sh.
 
 # The package installs under this directory, so that it does not conflict with linux-perf.
 deb_prefix=/usr/lib/perf-user-data
@@ -50,23 +50,11 @@ install_complete_perf() {
 	done
 }
 
-# library_dependencies FILE...: list the packages of the libraries that these programs need.
-library_dependencies() {
-	local options=()
-
-	[[ -z $sysroot ]] || options=(-L"$sysroot/.shlibs" -l"$sysroot/usr/lib/${cross%-}")
-	mkdir debian
-	touch debian/control
-	dpkg-architecture -a "${arch/x86_64/amd64}" -c dpkg-shlibdeps -O "${options[@]}" "$@" |
-		sed 's/^shlibs:Depends=//'
-}
-
 # make_perf_deb DIR
 make_perf_deb() {
-	local root=$1/deb/root prefix=$1/deb/root$deb_prefix depends
+	local root=$1/root prefix=$1/root$deb_prefix depends
 
-	mkdir -p "$root"/{DEBIAN,usr/{bin,share/man/man1}}
-	cd "$1/deb" || return
+	mkdir -p "$root"/usr/{bin,share/man/man1}
 	install_complete_perf "$root"
 	add_programs "$prefix"
 	rm "$prefix/bin/trace"
@@ -82,21 +70,11 @@ make_perf_deb() {
 	ln -sr "$prefix"/share/man/man1/perf-{user-data,value-profiling}.1.gz "$root/usr/share/man/man1"
 
 	depends=$(library_dependencies "$prefix"/bin/{perf,count-by-tls,demo-server,user-data-bench})
-	cat >"$root/DEBIAN/control" <<-END
-		Package: perf-user-data
-		Version: $(make -s -C "$tree" kernelversion | tr - '~')-$(date -u +%Y%m%d%H%M)
-		Architecture: ${arch/x86_64/amd64}
-		Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
-		Installed-Size: $(du -sk "$root" | cut -f1)
-		Depends: $depends, python3:any
+	build_deb "$root" perf-user-data "$depends, python3:any" <<-END
 		Recommends: man-db
 		Section: devel
-		Priority: optional
 		Description: perf that splits a profile by request, query or any variable
 		 The command is perf-user-data. Its option --user-data needs a kernel with
 		 PERF_SAMPLE_USER_DATA. This package can be installed beside linux-perf.
 	END
-	chmod -R u+w,go=rX "$root"
-	dpkg-deb --root-owner-group --build "$root" "$1"
-	rm -r "$1/deb"
 }

@@ -10,10 +10,11 @@ build_packages=(
 )
 x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
+runtime_packages=(default-jdk-headless golang-go musl-tools php-cli postgresql ruby)
 perf_test_packages=(
-	chromium clang default-jdk-headless dwz gdb golang-go gunicorn libc++-dev libc++abi-dev
-	libc6-dbg libcap2-bin libdebuginfod1 libfcgi-bin linux-perf iproute2 lld musl-tools php-cli
-	php-fpm postgresql python3-dbg python3-uvicorn ruby strace uwsgi-core uwsgi-plugin-python3
+	"${runtime_packages[@]}" chromium clang dwz gdb gunicorn libc++-dev libc++abi-dev libc6-dbg
+	libcap2-bin libdebuginfod1 libfcgi-bin linux-perf iproute2 lld php-fpm python3-dbg
+	python3-uvicorn strace uwsgi-core uwsgi-plugin-python3
 )
 deb_packages=(
 	asciidoctor clang cpio debhelper dwarves kmod libbabeltrace-dev libdebuginfod-dev

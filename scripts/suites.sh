@@ -46,7 +46,7 @@ selftests() {
 # Run this last in its guest, since the setting cannot be undone.
 selftests_of_lsms() {
 	echo 3 >/proc/sys/kernel/yama/ptrace_scope
-	selftests user_data_lsm
+	selftests "user_data_lsm user_data_bind_lsm"
 }
 
 selftests_nofsgsbase() {
@@ -62,6 +62,7 @@ selftests_nofsgsbase() {
 selftests_without_nmis() {
 	record sample_regs-irq.tap "$out/selftests/sample_regs"
 	record user_data_nmi-irq.tap "$out/selftests/user_data_nmi"
+	record user_data_regs-irq.tap "$out/selftests/user_data_regs"
 	selftests user_data_mte
 	selftests_of_lsms
 }
@@ -79,7 +80,7 @@ pebs_selftests() {
 # Run the selftests of PEBS, and the other selftests that take samples in NMIs.
 selftests_with_pebs() {
 	pebs_selftests ''
-	selftests "sample_regs user_data_bind user_data_nmi user_data_stall"
+	selftests "sample_regs user_data_bind user_data_nmi user_data_regs user_data_stall"
 }
 
 # Run two of the kernel's own selftests in a guest whose clock counts instructions.
@@ -128,9 +129,10 @@ perf_suites() {
 }
 
 host_suites=(
-	api-io.c dwarf-expr.c otel-context.c sample-parsing.c user-data-expr.c
-	user_data_{args_every_insn,decoders,export,forms,fuzz,labels,layouts,module,partial,read}.sh
-	user_data_{{preset,record,types}_errors,sharing,statements,strip,tools,waits}.sh
+	api-io.c dwarf-expr.c sample-parsing.c
+	user_data_{args_every_insn,convert,decoders,export,filter,flamegraph,forms,fuzz,gecko,labels}.sh
+	user_data_{layouts,module,partial,pprof,{preset,record,types}_errors,read,regs,sharing,sort}.sh
+	user_data_{stackcollapse,statements,strip,tools,versions,waits}.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)
 
@@ -169,8 +171,35 @@ perf_unpatched_kernel() {
 	perf_suites "${unpatched_suites[@]}"
 }
 
-perf_fuzzers() {
-	perf_suites otel-context.c user-data-expr.c user_data_fuzz.sh
+# library_programs TREE BUILD: run the library's tests that are C programs, which include its fuzzers.
+library_programs() {
+	local file name
+
+	for file in "$1"/tools/lib/userdata/tests/*.c; do
+		name=$(basename "$file" .c)
+		record "library-$name.tap" "$2/tests/$name"
+	done
+}
+
+# library_host TREE BUILD
+library_host() {
+	local file
+
+	library_programs "$@"
+	for file in "$1"/tools/lib/userdata/tests/*.sh; do
+		record "library-$(basename "$file" .sh).tap" bash "$file" "$2/tests"
+	done
+}
+
+# library_example TREE PREFIX: build the example against the library that is installed there.
+library_example() {
+	record library-example.tap "$1/tools/lib/userdata/tests/guest/example.sh" "$2"
+}
+
+# fuzzers TREE BUILD
+fuzzers() {
+	library_programs "$@"
+	perf_suites user_data_fuzz.sh
 }
 
 packages() {

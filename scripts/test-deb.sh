@@ -24,5 +24,5 @@ cd "$out" || exit
 new_results deb
 alongside in_guest packages -- packages "$packages"
 alongside in_guest selftests -- selftests "$(basename -a selftests/{sample,user_data}_* |
-	grep -vxE 'user_data_(lsm|mte|stress)' | xargs)"
+	grep -vxE 'user_data_(lsm|bind_lsm|mte|stress)' | xargs)"
 report

@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"
 source "$top/scripts/results.sh"
 
-all_groups="rig kunit selftests perf${pmu:+ pmu}"
+all_groups="rig kunit selftests library perf${pmu:+ pmu}"
 [[ -z $only ]] || all_groups="kunit selftests"
 groups=${TESTS:-$all_groups}
 groups=${groups//,/ }
@@ -15,11 +15,13 @@ for group in $groups; do
 	[[ -z $only || " $all_groups " == *" $group "* ]] ||
 		die "TESTS: with ONLY=kernel there is no group '$group'; there are: $all_groups"
 	[[ $group != pmu || -n $pmu ]] || die "TESTS=pmu needs a model of a PMU, such as PMU=icelake"
-	[[ " $all_groups perf-host " == *" $group "* ]] ||
-		die "TESTS: there is no group '$group'; there are: $all_groups perf-host"
+	[[ " $all_groups library-host perf-host " == *" $group "* ]] ||
+		die "TESTS: there is no group '$group'; there are: $all_groups library-host perf-host"
 done
-# perf-host is a part of perf.
-[[ " $groups " != *" perf "* ]] || groups=${groups//perf-host/}
+# A group that ends in -host is the part of another group that needs no guest.
+for group in library perf; do
+	[[ " $groups " != *" $group "* ]] || groups=${groups//$group-host/}
+done
 
 read_newer
 PERF_USER_DATA_NEWER=$(IFS=:; echo "${newer[*]}")
@@ -45,7 +47,7 @@ test_selftests() {
 
 	# Leave out the programs that run in a guest of their own.
 	programs=$(make -s -C "$tree/tools/testing/selftests/perf_events" "${for_arch[@]}" emit_tests |
-		sed 's/.*://' | grep -vxE 'pebs_.*|remove_on_exec|sigtrap_threads|user_data_(lsm|mte)' | xargs)
+		sed 's/.*://' | grep -vxE 'pebs_.*|remove_on_exec|sigtrap_threads|user_data_(lsm|bind_lsm|mte)' | xargs)
 
 	if [[ $arch == x86_64 ]]; then
 		alongside in_guest selftests -- selftests "$programs"
@@ -55,6 +57,22 @@ test_selftests() {
 		in_guest no-nmis --mte --append "irqchip.gicv3_pseudo_nmi=0 $lsms" -- selftests_without_nmis
 	fi
 	alongside in_guest icount --icount -- selftests_with_instruction_clock
+}
+
+library_on_host() {
+	say "Running the library's tests that need no kernel support"
+	"$top/scripts/suites.sh" "$results" "$out" library_host "$tree" "$out/library"
+}
+
+test_library_host() {
+	alongside library_on_host
+}
+
+# A guest of another architecture has no compiler to build the example with.
+test_library() {
+	[[ -z $cross ]] || return 0
+	test_library_host
+	alongside in_guest library -- library_example "$tree" "$out/installed"
 }
 
 perf_on_host() {
@@ -106,9 +124,10 @@ test_pmu() {
 	alongside model_tests
 }
 
-[[ -z $cross || $groups != *perf-host* ]] || die "TESTS=perf-host runs on the host: leave out ARCH=$arch"
+[[ -z $cross || $groups != *-host* ]] || die "a group that ends in -host runs on the host: leave out ARCH=$arch"
 prepare
-[[ ${groups//[[:space:]]/} == perf-host ]] || build_kernel
+[[ ! $groups =~ (rig|kunit|selftests|library|perf|pmu)([[:space:]]|$) ]] || build_kernel
+[[ $groups != *library* ]] || build_library
 if [[ $groups =~ perf|pmu ]]; then
 	build_perf
 	build_perf_test_programs

@@ -4,7 +4,7 @@
 # its user would. Prints TAP.
 set -u
 
-packages=$1 unpacked=$2
+packages=$1 unpacked=$2 here=$(dirname "$(realpath "$0")")
 export PATH=/usr/bin:/usr/sbin
 unset PERF_EXEC_PATH
 
@@ -43,6 +43,17 @@ knows_vendor_events() {
 		grep -ow mem_inst_retired.all_loads
 }
 
+# A guest of another architecture has no compiler, so there only the files are checked.
+library_builds_the_example() {
+	if ! native; then
+		dpkg-deb -c "$packages"/libuserdata1_*.deb | grep libuserdata.so.1
+		return
+	fi
+	dpkg -i "$packages"/libuserdata{1,-dev}_*.deb
+	man libuserdata-schema | grep userdata_schema__store
+	"$here/../../tools/lib/userdata/tests/guest/example.sh" /usr
+}
+
 has_man_pages() {
 	test -s /usr/share/man/man1/perf-user-data.1.gz
 	test -s /usr/share/man/man1/perf-value-profiling.1.gz
@@ -79,6 +90,7 @@ native() {
 tests=(
 	installs_beside_linux_perf has_the_features_of_linux_perf knows_vendor_events
 	has_man_pages runs_the_demo runs_its_own_scripts tarball_runs_the_demo
+	library_builds_the_example
 )
 
 cd "$(mktemp -d)" || exit

@@ -14,9 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 import user_data_sharing as sharing
-from user_data_decoders import python, python_frame, python_sample
+from user_data_recordings import MS, Waits, python, python_frame, python_sample
 from user_data_file import STRING, Event, Recording, Value
-from user_data_waits import MS, Waits
 
 MODULES = Path(os.environ['NODE_MODULES'])
 
