@@ -14,6 +14,8 @@ UTIL = 'tools/perf/util/'
 # A file is in the first layer whose pattern it matches; "*" also matches a "/".
 # Headers of the system are in no layer, and any file may include them.
 LAYERS = [
+    # This program is no part of the library. It includes CPython's internal headers.
+    ('unchecked', LIB + 'runtimes/python/generate.c', '*'),
     ('public', LIB + 'include/*', ''),
     ('decode', LIB + 'decode/*', 'public'),
     ('resolve', LIB + 'resolve/*', 'public decode'),
