@@ -55,18 +55,50 @@ unsigned int tree_last(const struct tree *tree, unsigned int nr)
 	return last;
 }
 
-struct cursor {
+static void take_bound(struct cursor *c, struct sample_bound *bound)
+{
+	const struct perf_user_data_bound *head = &bound->head;
+
+	memcpy(&bound->head, take(c, sizeof(*head)), sizeof(*head));
+	bound->items = take(c, (head->size + 7) & ~7);
+
+	check(head->status <= PERF_USER_DATA_DENIED ||
+	      (head->status == PERF_USER_DATA_SKIPPED && head->id));
+	check(!head->__reserved);
+	check(head->size % 4 == 0 && head->size <= PERF_USER_DATA_MAX_ITEMS_SIZE);
+	check(head->size % 8 == 0 || !*(const __u32 *)(bound->items + head->size));
+	check(!head->size || (head->id && head->status == PERF_USER_DATA_OK));
+	check(head->id ? head->status != PERF_USER_DATA_NO_USER :
+			 head->status != PERF_USER_DATA_DENIED);
+}
+
+struct sample_bound bound_of(const struct sample *s)
+{
+	struct sample_field fields[PERF_USER_DATA_MAX_FIELDS];
+	struct cursor c = take_fields(s, fields);
+	struct sample_bound bound = { };
+
+	for (int i = 0; i < PERF_USER_DATA_MAX_FIELDS; i++) {
+		if (s->attr.sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
+			take_bound(&c, &bound);
+	}
+
+	take_end(&c);
+	return bound;
+}
+
+struct item_cursor {
 	const char	*at, *end;
 	struct items	*items;
 };
 
-static unsigned int next_node(const struct cursor *c)
+static unsigned int next_node(const struct item_cursor *c)
 {
 	check(c->at < c->end);
 	return ((const struct perf_user_data_item *)c->at)->node;
 }
 
-static const struct perf_user_data_item *take_item(struct cursor *c, unsigned int nr)
+static const struct perf_user_data_item *take_item(struct item_cursor *c, unsigned int nr)
 {
 	const struct perf_user_data_item *item = (const void *)c->at;
 	size_t padded;
@@ -82,7 +114,7 @@ static const struct perf_user_data_item *take_item(struct cursor *c, unsigned in
 	return item;
 }
 
-static void take_copy(struct cursor *c, const struct tree *tree, unsigned int nr)
+static void take_copy(struct item_cursor *c, const struct tree *tree, unsigned int nr)
 {
 	const struct perf_user_data_node *node = &tree->node[nr - 1];
 	const struct perf_user_data_item *item;
@@ -103,7 +135,7 @@ static void take_copy(struct cursor *c, const struct tree *tree, unsigned int nr
 		check(item->status == PERF_USER_DATA_FAULT ? item->size < node->max : !item->size);
 }
 
-static void take_repeat(struct cursor *c, const struct tree *tree, unsigned int nr)
+static void take_repeat(struct item_cursor *c, const struct tree *tree, unsigned int nr)
 {
 	const struct perf_user_data_item *item;
 	unsigned int rounds, before;
@@ -123,7 +155,8 @@ static void take_repeat(struct cursor *c, const struct tree *tree, unsigned int 
 
 void take_items(const struct sample *s, const struct tree *tree, struct items *items)
 {
-	struct cursor c = { s->bound.items, s->bound.items + s->bound.head.size, items };
+	struct sample_bound bound = bound_of(s);
+	struct item_cursor c = { bound.items, bound.items + bound.head.size, items };
 
 	items->nr = 0;
 	for (unsigned int nr = 1; nr <= tree->nr; nr++) {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Binding descriptions, and decoding what they give. */
+/* Binding a description to a process or a file, and decoding the items in a sample. */
 #ifndef _PERF_EVENTS_BIND_H
 #define _PERF_EVENTS_BIND_H
 
-#include "ring.h"
+#include "fields.h"
 
 struct tree {
 	unsigned int			nr;
@@ -36,6 +36,15 @@ int bind_pid(int event, pid_t pid, __u32 id, const struct tree *tree);
 int bind_path(int event, const char *path, __u32 id, const struct tree *tree);
 
 int open_mem(pid_t pid);
+
+struct sample_bound {
+	struct perf_user_data_bound	head;
+	/* This is NULL if the event has no set of bindings. */
+	const char			*items;
+};
+
+/* Decode and check all user data of a sample, and return the part for its binding. */
+struct sample_bound bound_of(const struct sample *s);
 
 struct items {
 	unsigned int				nr;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tasks that keep changing, while what they have planted is their ID or 0. */
+/* Tasks that keep forking, executing and remapping. Their planted values are their IDs, or 0. */
 #ifndef _PERF_EVENTS_CHURN_H
 #define _PERF_EVENTS_CHURN_H
 

@@ -58,3 +58,26 @@ char *mthp_map(char *mem, int flags)
 
 	return mem;
 }
+
+void mthp_sample_writer(struct perf_event_attr *attr, void (*change)(char *mem), char *mem,
+			void (*use)(const struct sample *s))
+{
+	long faults = mthp_count("anon_fault_alloc");
+	struct ring ring;
+	struct sample s;
+
+	attr->sample_period = 200000;
+	attr->exclude_user = 1;
+	ring_open(&ring, attr, 0, -1);
+
+	for (int samples = 0; samples < 10000;) {
+		change(mem);
+
+		for (; ring_next(&ring, &s); samples++) {
+			if (use)
+				use(&s);
+		}
+	}
+
+	check(mthp_count("anon_fault_alloc") > faults);
+}

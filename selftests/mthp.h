@@ -3,7 +3,7 @@
 #ifndef _PERF_EVENTS_MTHP_H
 #define _PERF_EVENTS_MTHP_H
 
-#include <stdbool.h>
+#include "ring.h"
 
 #define MTHP_SIZE	(64UL << 10)
 
@@ -16,10 +16,17 @@ struct mthp_settings {
 bool mthp_enable(struct mthp_settings *old);
 void mthp_restore(const struct mthp_settings *old);
 
-/* One of their statistics since boot, such as "anon_fault_alloc". */
+/* A statistic of such folios since boot, such as "anon_fault_alloc". */
 long mthp_count(const char *name);
 
-/* Room for one, untouched, at @mem if that is set. @flags is MAP_PRIVATE or MAP_SHARED. */
+/* Map untouched room for a folio, at @mem if that is set. @flags is MAP_PRIVATE or _SHARED. */
 char *mthp_map(char *mem, int flags);
+
+/*
+ * Have @change work on the folio at @mem again and again, and sample the kernel
+ * meanwhile. If @use is set, it gets each sample.
+ */
+void mthp_sample_writer(struct perf_event_attr *attr, void (*change)(char *mem), char *mem,
+			void (*use)(const struct sample *s));
 
 #endif /* _PERF_EVENTS_MTHP_H */

@@ -11,7 +11,7 @@
  */
 __u64 pebs_event(void);
 
-/* Initializers for an attr that has a record for each @period of those. */
+/* Initializers for an attr that makes a record after each @period of those events. */
 #define PEBS(period)			\
 	.type = PERF_TYPE_RAW,		\
 	.config = pebs_event(),		\

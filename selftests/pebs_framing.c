@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The samples that are made of PEBS records decode to exactly header.size, which
- * ring.c checks, whatever members they have.
+ * the decoder checks, whatever members they have.
  *
  * A test tries each combination of eight members, and adds others at random. With
  * PERF_PEBS_EXHAUSTIVE=1, it tries each combination of all that vary in size or that
@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "pebs.h"
 #include "random_attr.h"
 
@@ -45,6 +46,7 @@ FIXTURE_VARIANT_ADD(members, large_loads) { .large = true, .loads = true };
 /* Returns whether the event was precise. */
 static bool try_attr(struct perf_event_attr *attr, int leader)
 {
+	struct sample_field fields[PERF_USER_DATA_MAX_FIELDS];
 	static struct plant plant;
 	int fd, samples = 0;
 	struct ring ring;
@@ -71,8 +73,8 @@ static bool try_attr(struct perf_event_attr *attr, int leader)
 		check(!ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
 		plant_steps(&plant, 128);
 		ring_stop(&ring);
-		while (ring_next(&ring, &s))
-			samples++;
+		for (; ring_next(&ring, &s); samples++)
+			take_fields(&s, fields);
 	}
 
 	ring_close(&ring);

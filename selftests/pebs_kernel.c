@@ -4,15 +4,12 @@
  * does little but enter the kernel, so that most interrupts skid into it.
  */
 
-#include <sys/syscall.h>
-
 #include "../kselftest_harness.h"
 #include "pebs.h"
 #include "plant.h"
 #include "util.h"
 
 #define SAMPLES		200
-#define NR_I386_GETPID	20
 
 #define SEGMENTS	(REG_BIT(PERF_REG_X86_CS) | REG_BIT(PERF_REG_X86_SS))
 
@@ -51,10 +48,6 @@ static void check_sample(const struct perf_event_attr *attr, const struct sample
 		check_regs(&s->intr, attr->sample_regs_intr);
 	if (s->user.abi)
 		check_regs(&s->user, attr->sample_regs_user);
-
-	/* ring.c has checked that no address of a field is the kernel's. */
-	if (s->field[0].data && s->field[0].res.status != PERF_USER_DATA_NO_USER)
-		check(s->field[0].res.addr == plant.reg[PERF_REG_X86_R12]);
 }
 
 FIXTURE(entering)
@@ -65,37 +58,19 @@ FIXTURE(entering)
 
 FIXTURE_VARIANT(entering)
 {
-	void	(*run)(const struct plant *plant);
-	int	nr;
+	bool	interrupt;
 	int	precise_ip;
 };
 
-FIXTURE_VARIANT_ADD(entering, syscall) { plant_syscalls, __NR_getpid, 2 };
-FIXTURE_VARIANT_ADD(entering, interrupt) { plant_interrupts, NR_I386_GETPID, 2 };
-FIXTURE_VARIANT_ADD(entering, next_ip) { plant_syscalls, __NR_getpid, 1 };
-FIXTURE_VARIANT_ADD(entering, not_precise) { plant_syscalls, __NR_getpid, 0 };
+FIXTURE_VARIANT_ADD(entering, syscall) { false, 2 };
+FIXTURE_VARIANT_ADD(entering, interrupt) { true, 2 };
+FIXTURE_VARIANT_ADD(entering, next_ip) { false, 1 };
+FIXTURE_VARIANT_ADD(entering, not_precise) { false, 0 };
 
 FIXTURE_SETUP(entering)
 {
-	__u64 *turns = mmap(NULL, sizeof(*turns), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
 	need_pebs();
-	plant_init(&plant);
-	plant.reg[PERF_REG_X86_BX] = variant->nr;
-	plant.reg[PERF_REG_X86_R12] = (unsigned long)turns;
-
-	self->child = fork_child();
-	if (!self->child)
-		variant->run(&plant);
-
-	/* From its second turn on, the kernel has saved the planted registers too. */
-	while (__atomic_load_n(turns, __ATOMIC_RELAXED) < 2) {
-		if (waitpid(self->child, NULL, WNOHANG))
-			skip("this way into the kernel is closed");
-		usleep(1000);
-	}
-
+	self->child = fork_entering(&plant, variant->interrupt);
 	self->attr = (struct perf_event_attr){ PEBS(131), .exclude_kernel = 1 };
 	self->attr.precise_ip = variant->precise_ip;
 }
@@ -154,19 +129,11 @@ TEST_F(entering, segments)
 	check_samples(&self->attr, self->child);
 }
 
-TEST_F(entering, registers_and_bases)
+TEST_F(entering, all_registers)
 {
-	const struct perf_user_data_field fields[] = {
-		FIELD(REG, 8, .reg = PERF_REG_X86_R12),
-		FIELD(REG, 8, .reg = PLANT_SP),
-		FIELD(X86_GS, 8),
-	};
-
-	self->attr.sample_type = PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_USER |
-				 PERF_SAMPLE_USER_DATA;
+	self->attr.sample_type = PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_USER;
 	self->attr.sample_regs_intr = SAMPLED_REGS | SEGMENTS;
 	self->attr.sample_regs_user = SAMPLED_REGS | SEGMENTS;
-	memcpy(self->attr.sample_user_data, fields, sizeof(fields));
 	check_samples(&self->attr, self->child);
 }
 

@@ -5,6 +5,8 @@
 
 #include <asm/perf_regs.h>
 #include <linux/types.h>
+#include <stdbool.h>
+#include <sys/types.h>
 
 #define REG_BIT(reg)		(1ULL << (reg))
 #define REG_BITS(first, last)	(REG_BIT((last) + 1) - REG_BIT(first))
@@ -73,6 +75,14 @@ extern const __u16 plant_step_offset[PLANT_STEPS];
 /* For ever, count up where r12 points and make the system call in bx: by SYSCALL, or by INT. */
 void plant_syscalls(const struct plant *plant);
 void plant_interrupts(const struct plant *plant);
+
+/* Fill in @plant, and start a child that runs one of those two with it. */
+pid_t fork_entering(struct plant *plant, bool interrupt);
+/*
+ * Start a child on CPU 0 that enters the kernel for ever, by INT or by SYSCALL. Before
+ * each entry it counts up in dx, and then stores that count on top of its stack.
+ */
+pid_t fork_counting(bool interrupt);
 #endif
 
 #endif /* _PERF_EVENTS_PLANT_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Seeded descriptions, and the documented rules for them, written down anew. */
+/* Random descriptions, and the documented rules for descriptions, written down anew. */
 #ifndef _PERF_EVENTS_RANDOM_TREE_H
 #define _PERF_EVENTS_RANDOM_TREE_H
 

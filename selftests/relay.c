@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A program for the permission tests to execute. It takes a page fault at
- * RELAY_FAULT. So does a child of it, which then executes a copy of the program
- * that has no privilege of its own, for a third.
+ * RELAY_FAULT, and so does its child. The child then executes a copy of the program
+ * that has no privilege of its own, and that copy takes a third page fault.
  *
  * With the argument "hide", it instead stops being dumpable, waits for SIGCONT,
  * and takes one fault.

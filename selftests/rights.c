@@ -8,8 +8,8 @@
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 
+#include "fields.h"
 #include "rights.h"
-#include "ring.h"
 #include "util.h"
 
 #define NOBODY		65534
@@ -68,16 +68,16 @@ int status_after_exec(const char *path, bool window, pid_t pid)
 	finish_child(child);
 
 	ring_find(&ring, (void *)RELAY_FAULT, &s);
-	status = s.field[0].res.status;
+	status = field_of(&s, 0).res.status;
 
 	/* Its child, and the ordinary program which that executes. */
 	ring_find(&ring, (void *)RELAY_FAULT, &s);
-	check(s.pid != child && s.field[0].res.status == status);
+	check(s.pid != child && field_of(&s, 0).res.status == status);
 	ring_find(&ring, (void *)RELAY_FAULT, &s);
-	check(s.field[0].res.status == status);
+	check(field_of(&s, 0).res.status == status);
 
 	ring_fault(&ring, &s);
-	check(s.field[0].res.status == PERF_USER_DATA_OK);
+	check(field_of(&s, 0).res.status == PERF_USER_DATA_OK);
 	ring_close(&ring);
 
 	return status;

@@ -13,6 +13,8 @@
 /* Within what perf_event_mlock_kb gives any user. */
 #define RING_BYTES	(512 * 1024)
 
+#define KNOWN_MEMBERS	(2ULL * PERF_SAMPLE_WEIGHT_STRUCT - 1)
+
 static int sys_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
 			  unsigned long flags)
 {
@@ -75,18 +77,19 @@ void ring_close(struct ring *ring)
 	free(ring->record);
 }
 
-struct cursor {
-	const char	*at, *end;
-	__u64		sample_type;
-};
-
-static const void *take(struct cursor *c, __u64 size)
+const void *take(struct cursor *c, __u64 size)
 {
 	if (size % 8 || size > (__u64)(c->end - c->at))
 		fail("a member of %llu bytes, with %td left in the record", size, c->end - c->at);
 
 	c->at += size;
 	return c->at - size;
+}
+
+void take_end(const struct cursor *c)
+{
+	if (c->at != c->end)
+		fail("%td of a record's bytes are left over", c->end - c->at);
 }
 
 static __u64 take_u64(struct cursor *c)
@@ -110,57 +113,13 @@ static void take_regs(struct cursor *c, __u64 mask, struct sample_regs *regs)
 		regs->reg[__builtin_ctzll(mask)] = take_u64(c);
 }
 
-static void take_field(struct cursor *c, const struct perf_user_data_field *asked,
-		       struct sample_field *field)
-{
-	const struct perf_user_data_result *res = &field->res;
-	size_t size = (asked->size + 7) & ~7;
-
-	field->data = take(c, size);
-	memcpy(&field->res, take(c, sizeof(*res)), sizeof(*res));
-
-	check(res->status <= PERF_USER_DATA_FAULT || res->status == PERF_USER_DATA_SKIPPED);
-	check(!res->__reserved);
-	check(res->copied <= asked->size && res->loads <= asked->nr_loads);
-	check((__s64)res->addr >= 0);
-	for (size_t i = res->copied; i < size; i++)
-		check(!field->data[i]);
-
-	if (asked->format == PERF_USER_DATA_STRING)
-		check(!memchr(field->data, 0, res->copied));
-
-	if (res->status == PERF_USER_DATA_OK) {
-		check(res->loads == asked->nr_loads);
-		check(res->copied == asked->size || asked->format != PERF_USER_DATA_BYTES);
-	} else if (res->status != PERF_USER_DATA_FAULT) {
-		check(!res->addr && !res->copied);
-	}
-}
-
-static void take_bound(struct cursor *c, struct sample_bound *bound)
-{
-	const struct perf_user_data_bound *head = &bound->head;
-
-	memcpy(&bound->head, take(c, sizeof(*head)), sizeof(*head));
-	bound->items = take(c, (head->size + 7) & ~7);
-
-	check(head->status <= PERF_USER_DATA_DENIED ||
-	      (head->status == PERF_USER_DATA_SKIPPED && head->id));
-	check(!head->__reserved);
-	check(head->size % 4 == 0 && head->size <= PERF_USER_DATA_MAX_ITEMS_SIZE);
-	check(head->size % 8 == 0 || !*(const __u32 *)(bound->items + head->size));
-	check(!head->size || (head->id && head->status == PERF_USER_DATA_OK));
-	check(head->id ? head->status != PERF_USER_DATA_NO_USER :
-			 head->status != PERF_USER_DATA_DENIED);
-}
-
 static void decode(const struct perf_event_attr *attr, const void *record, struct sample *s)
 {
 	const struct perf_event_header *header = record;
 	struct cursor c = { record + sizeof(*header), record + header->size, attr->sample_type };
 	__u64 type = attr->sample_type, word;
 
-	*s = (struct sample){ .header = *header };
+	*s = (struct sample){ .header = *header, .attr = *attr };
 
 	s->id = take_if(&c, PERF_SAMPLE_IDENTIFIER);
 	s->ip = take_if(&c, PERF_SAMPLE_IP);
@@ -211,15 +170,9 @@ static void decode(const struct perf_event_attr *attr, const void *record, struc
 	s->code_page_size = take_if(&c, PERF_SAMPLE_CODE_PAGE_SIZE);
 	take(&c, take_if(&c, PERF_SAMPLE_AUX));
 
-	for (int i = 0; type & PERF_SAMPLE_USER_DATA && i < PERF_USER_DATA_MAX_FIELDS; i++) {
-		if (attr->sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
-			take_bound(&c, &s->bound);
-		else if (attr->sample_user_data[i].base)
-			take_field(&c, &attr->sample_user_data[i], &s->field[i]);
-	}
-
-	if (c.at != c.end)
-		fail("%td of a record's %u bytes are left over", c.end - c.at, header->size);
+	s->rest = c;
+	if (!(type & ~KNOWN_MEMBERS))
+		take_end(&c);
 }
 
 static struct perf_event_header *next_record(struct ring *ring)
@@ -281,9 +234,4 @@ void ring_fault(struct ring *ring, struct sample *sample)
 
 	touch(page);
 	ring_find(ring, page, sample);
-}
-
-__u64 field_u64(const struct sample_field *field)
-{
-	return *(const __u64 *)field->data;
 }

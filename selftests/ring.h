@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A sampling event, and a decoder for its ring that accepts nothing doubtful. */
+/* Opening a sampling event, and decoding its samples. A malformed record ends the test. */
 #ifndef _PERF_EVENTS_RING_H
 #define _PERF_EVENTS_RING_H
 
@@ -25,15 +25,10 @@ struct sample_regs {
 	__u64	reg[64];
 };
 
-struct sample_field {
-	const char			*data;
-	struct perf_user_data_result	res;
-};
-
-/* For PERF_USER_DATA_BASE_BOUND. bind.h has the means to decode the items. */
-struct sample_bound {
-	struct perf_user_data_bound	head;
-	const char			*items;
+/* The part of a record that has not been decoded yet. */
+struct cursor {
+	const char	*at, *end;
+	__u64		sample_type;
 };
 
 struct sample {
@@ -51,12 +46,10 @@ struct sample {
 	struct sample_regs		intr;
 	__u64				phys_addr;
 	__u64				code_page_size;
-	struct sample_field		field[PERF_USER_DATA_MAX_FIELDS];
-	struct sample_bound		bound;
+	/* For the decoder of any member that ring.c does not know. */
+	struct perf_event_attr		attr;
+	struct cursor			rest;
 };
-
-#define FIELD(_base, _size, ...) \
-	{ .base = PERF_USER_DATA_BASE_##_base, .size = (_size), __VA_ARGS__ }
 
 /* Initializers for an attr that samples each page fault. */
 #define PAGE_FAULTS				\
@@ -77,12 +70,6 @@ struct sample {
 	.bp_addr = (unsigned long)(addr),	\
 	.bp_len = sizeof(long),			\
 	.sample_period = 1
-
-/* Initializers for an attr whose samples carry these fields. */
-#define USER_DATA(...)								\
-	.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_ADDR |	\
-		       PERF_SAMPLE_USER_DATA,					\
-	.sample_user_data = { __VA_ARGS__ }
 
 /* Returns a file descriptor, or a negative errno. */
 int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);
@@ -109,7 +96,9 @@ static inline int sample_mode(const struct sample *sample)
 	return sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
-/* The first word of a field; 0 where it was not read. */
-__u64 field_u64(const struct sample_field *field);
+/* Step over a member of @size bytes, and return where it starts. */
+const void *take(struct cursor *c, __u64 size);
+/* Check that the record has nothing more. */
+void take_end(const struct cursor *c);
 
 #endif /* _PERF_EVENTS_RING_H */

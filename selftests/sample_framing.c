@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every sample must be a multiple of 8 bytes and decode to exactly header.size,
- * which ring.c checks. These are the combinations where that is hardest.
+ * which ring.c checks. These tests use the combinations of members that make that hardest.
  */
 
 #include <sched.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Samples that walk the page table while the code that they have interrupted is
- * writing it. A walker that waits for that writer hangs its CPU.
+ * On arm64, a sample can walk the page table while the code that it has interrupted is
+ * writing a contiguous range. A walker that waits for that writer hangs its CPU.
  */
 
 #include <sys/mman.h>
@@ -11,7 +11,6 @@
 #include "ring.h"
 #include "util.h"
 
-#define SAMPLES		10000
 #define TIMEOUT		600
 
 FIXTURE(large_folio)
@@ -30,50 +29,6 @@ FIXTURE_TEARDOWN_PARENT(large_folio)
 	mthp_restore(&self->old);
 }
 
-static void map_and_zap(char *mem)
-{
-	touch(mem);
-	check(!madvise(mem, MTHP_SIZE, MADV_DONTNEED));
-}
-
-/* Have @change work on the folio at @mem, again and again. Returns how many fields were read. */
-static int sample_the_writer(struct perf_event_attr *attr, void (*change)(char *), char *mem)
-{
-	long faults = mthp_count("anon_fault_alloc");
-	int samples = 0, read = 0;
-	struct ring ring;
-	struct sample s;
-
-	attr->sample_period = 200000;
-	attr->exclude_user = 1;
-	ring_open(&ring, attr, 0, -1);
-
-	while (samples < SAMPLES) {
-		change(mem);
-
-		for (; ring_next(&ring, &s); samples++)
-			read += !!s.field[0].res.copied + !!s.field[1].res.copied;
-	}
-
-	check(mthp_count("anon_fault_alloc") > faults);
-	return read;
-}
-
-TEST_F_TIMEOUT(large_folio, user_data, TIMEOUT)
-{
-	char *mem = mthp_map(NULL, MAP_PRIVATE);
-	/* Entries are set and cleared upwards, so look at both ends. */
-	struct perf_event_attr attr = {
-		CPU_CLOCK,
-		USER_DATA(FIELD(ABS, 8, .offset = (long)mem),
-			  FIELD(ABS, 8, .offset = (long)mem + MTHP_SIZE - 8)),
-	};
-
-	map_secret(NULL);
-	EXPECT_GT(sample_the_writer(&attr, map_and_zap, mem), 0);
-}
-
-#ifdef __aarch64__
 static unsigned long kernel_symbol(const char *wanted)
 {
 	FILE *file = fopen("/proc/kallsyms", "r");
@@ -117,8 +72,7 @@ TEST_F_TIMEOUT(large_folio, code_page_size, TIMEOUT)
 	unsigned long mask = ~0UL >> __builtin_clzl((unsigned long)&attr);
 	unsigned long alias = kernel_symbol("contpte_convert") & mask & -MTHP_SIZE;
 
-	sample_the_writer(&attr, unfold_and_fold, mthp_map((void *)alias, MAP_PRIVATE));
+	mthp_sample_writer(&attr, unfold_and_fold, mthp_map((void *)alias, MAP_PRIVATE), NULL);
 }
-#endif
 
 TEST_HARNESS_MAIN

@@ -19,16 +19,6 @@
 #define SAMPLES		50
 #define PATIENCE	20
 
-static const char text[] = "behind the frame pointer";
-
-static void add_user_data(struct perf_event_attr *attr, struct plant *plant)
-{
-	attr->sample_type |= PERF_SAMPLE_USER_DATA;
-	attr->sample_user_data[0] =
-		(struct perf_user_data_field)FIELD(REG, sizeof(text), .reg = PLANT_FP);
-	plant->reg[PLANT_FP] = (unsigned long)strdup(text);
-}
-
 FIXTURE(breakpoint) {};
 FIXTURE_SETUP(breakpoint) {}
 FIXTURE_TEARDOWN(breakpoint) {}
@@ -41,10 +31,7 @@ FIXTURE_VARIANT(breakpoint)
 FIXTURE_VARIANT_ADD(breakpoint, alone) { 0 };
 FIXTURE_VARIANT_ADD(breakpoint, raw) { PERF_SAMPLE_RAW };
 FIXTURE_VARIANT_ADD(breakpoint, full_dump) { PERF_SAMPLE_STACK_USER };
-FIXTURE_VARIANT_ADD(breakpoint, user_data) { PERF_SAMPLE_USER_DATA };
-FIXTURE_VARIANT_ADD(breakpoint, all) {
-	PERF_SAMPLE_RAW | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_USER_DATA
-};
+FIXTURE_VARIANT_ADD(breakpoint, all) { PERF_SAMPLE_RAW | PERF_SAMPLE_STACK_USER };
 
 TEST_F(breakpoint, planted)
 {
@@ -60,8 +47,6 @@ TEST_F(breakpoint, planted)
 
 	attr.sample_type |= variant->extra;
 	attr.sample_stack_user = 65528;
-	if (variant->extra & PERF_SAMPLE_USER_DATA)
-		add_user_data(&attr, &plant);
 
 	ring_open(&ring, &attr, 0, -1);
 	plant_touch(&plant);
@@ -75,8 +60,6 @@ TEST_F(breakpoint, planted)
 
 	if (variant->extra & PERF_SAMPLE_STACK_USER)
 		EXPECT_EQ(65528, s.header.size);
-	if (variant->extra & PERF_SAMPLE_USER_DATA)
-		EXPECT_STREQ(text, s.field[0].data);
 }
 
 /* This tracepoint's raw data ends in a path, which can have any length. */
@@ -85,13 +68,11 @@ TEST(raw_of_each_size)
 	struct perf_event_attr attr = { BOTH_REGS, .inherit = 1 };
 	char *program = sibling_program("workload"), *path;
 	__u32 first_size = 0;
-	struct plant plant;
 	struct ring ring;
 	struct sample s;
 
 	use_tracepoint(&attr, "sched/sched_process_exec");
 	attr.sample_type |= PERF_SAMPLE_RAW;
-	add_user_data(&attr, &plant);
 	pin_to_cpu(0);
 	ring_open(&ring, &attr, 0, 0);
 
@@ -141,10 +122,6 @@ static void sample_child(struct perf_event_attr *attr, const struct plant *plant
 			if (s.user.reg[PLANT_IP] != (unsigned long)ip)
 				continue;
 
-			/* The child was being switched out or in. */
-			if (s.field[0].res.status == PERF_USER_DATA_NO_USER)
-				continue;
-
 			hits++;
 			plant_check(plant, s.user.reg, mask);
 
@@ -152,9 +129,6 @@ static void sample_child(struct perf_event_attr *attr, const struct plant *plant
 				plant_check(plant, s.intr.reg, mask);
 			else
 				check(s.intr.reg[PLANT_IP] == s.ip);
-
-			if (attr->sample_type & PERF_SAMPLE_USER_DATA)
-				check(!strcmp(s.field[0].data, text));
 		}
 	}
 
@@ -167,7 +141,6 @@ TEST(nmi_in_user_mode)
 	struct plant plant;
 
 	plant_init(&plant);
-	add_user_data(&attr, &plant);
 	use_nmis(&attr);
 	sample_child(&attr, &plant, plant_spin, plant_spin_ip, PLANT_REGS);
 }
@@ -196,23 +169,13 @@ FIXTURE_TEARDOWN(entry) {}
 FIXTURE_VARIANT(entry)
 {
 	bool	interrupt;
-	bool	user_data;
 };
 
 /* SYSCALL starts on the user's stack, and an interrupt on the entry stack. */
 FIXTURE_VARIANT_ADD(entry, syscall) { };
 FIXTURE_VARIANT_ADD(entry, interrupt) { .interrupt = true };
-FIXTURE_VARIANT_ADD(entry, user_data) { .user_data = true };
 
-/* Before each entry, count up in dx, and then on top of the stack. */
-#define COUNT_ENTRIES(enter, nr)						\
-	asm volatile("xor %%edx, %%edx; push %%rdx;"				\
-		     "1: inc %%rdx; mov %%rdx, (%%rsp); mov %0, %%eax;"		\
-		     enter "; jmp 1b" : : "i" (nr))
-
-#define NR_I386_GETPID	20
-
-/* So a dx below the count in memory is left over from an earlier entry. */
+/* A dx below the count in memory is left over from an earlier entry. */
 TEST_F_TIMEOUT(entry, nmi_has_no_stale_registers, 600)
 {
 	struct perf_event_attr attr = {
@@ -220,47 +183,26 @@ TEST_F_TIMEOUT(entry, nmi_has_no_stale_registers, 600)
 		.sample_regs_user = SAMPLED_REGS,
 		.sample_stack_user = 8,
 	};
-	int ready[2], with_regs = 0;
+	int with_regs = 0;
 	struct ring ring;
 	struct sample s;
 	pid_t child;
-	char byte;
 
-	if (variant->user_data) {
-		attr.sample_type |= PERF_SAMPLE_USER_DATA;
-		attr.sample_user_data[0] =
-			(struct perf_user_data_field)FIELD(REG, 1, .reg = PERF_REG_X86_DX);
-	}
 	use_nmis(&attr);
 	pin_to_cpu(1);
 
-	ASSERT_EQ(0, pipe(ready));
-	child = fork_child();
-	if (!child) {
-		pin_to_cpu(0);
-		check(write(ready[1], "", 1) == 1);
-		if (variant->interrupt)
-			COUNT_ENTRIES("int $0x80", NR_I386_GETPID);
-		COUNT_ENTRIES("syscall", __NR_getpid);
-	}
-	ASSERT_EQ(1, read(ready[0], &byte, 1));
-	usleep(100000);
+	child = fork_counting(variant->interrupt);
 	ring_open(&ring, &attr, child, -1);
 
 	for (int samples = 0; samples < 2000; samples++) {
 		while (!ring_next(&ring, &s))
 			await_nmis();
 
-		if (s.user.abi == PERF_SAMPLE_REGS_ABI_NONE) {
-			if (variant->user_data)
-				ASSERT_EQ(PERF_USER_DATA_NO_USER, s.field[0].res.status);
+		if (s.user.abi == PERF_SAMPLE_REGS_ABI_NONE)
 			continue;
-		}
 
 		with_regs++;
 		ASSERT_GE(s.user.reg[PERF_REG_X86_DX], *(__u64 *)s.stack);
-		if (variant->user_data && s.field[0].res.status != PERF_USER_DATA_NO_USER)
-			ASSERT_GE(s.field[0].res.addr, *(__u64 *)s.stack);
 	}
 
 	TH_LOG("%d of 2000 samples had registers", with_regs);

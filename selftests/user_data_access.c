@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who may ask for PERF_SAMPLE_USER_DATA, and of which tasks. */
+/* Test who may ask for PERF_SAMPLE_USER_DATA, and which tasks an event may then read. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/xattr.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "rights.h"
-#include "ring.h"
 #include "util.h"
 #include "workload.h"
 
@@ -85,7 +85,7 @@ TEST_F(opener, own_child)
 	ring_open(&ring, &attr, child, -1);
 	finish_child(child);
 	ring_find(&ring, page, &s);
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 TEST_F(opener, task_of_another_user)
@@ -178,15 +178,15 @@ TEST_F(opener, task_stops_being_dumpable)
 
 	for (int i = 0; i < 2; i++) {
 		ring_find(&ring[i], page, &s);
-		EXPECT_EQ(status[i], s.field[0].res.status);
+		EXPECT_EQ(status[i], field_of(&s, 0).res.status);
 		ring_fault(&ring[i], &s);
-		EXPECT_EQ(status[i], s.field[0].res.status);
+		EXPECT_EQ(status[i], field_of(&s, 0).res.status);
 	}
 
 	ASSERT_EQ(0, prctl(PR_SET_DUMPABLE, 1));
 	touch(page);
 	ring_find(&ring[1], page, &s);
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 TEST_F(opener, setuid_exec)
@@ -217,8 +217,8 @@ TEST_F(opener, setuid_exec)
 		EXPECT_NE(WORKLOAD_FAULT, s.addr);
 
 	ring_find(&cpu, (void *)WORKLOAD_FAULT, &s);
-	EXPECT_EQ(STATUS(PERFMON), s.field[0].res.status);
-	EXPECT_EQ(variant->caps & PERFMON ? WORKLOAD_MEM : 0, field_u64(&s.field[0]));
+	EXPECT_EQ(STATUS(PERFMON), field_of(&s, 0).res.status);
+	EXPECT_EQ(variant->caps & PERFMON ? WORKLOAD_MEM : 0, field_u64(&s, 0));
 }
 
 /* With this setting, the events go on, and the program stays dumpable. */
@@ -315,10 +315,10 @@ static void expect_as_for_ptrace(struct __test_metadata *_metadata, char *path, 
 	finish_child(child);
 
 	ring_find(&before, (void *)RELAY_FAULT, &s);
-	EXPECT_EQ(readable ? PERF_USER_DATA_OK : PERF_USER_DATA_DENIED, s.field[0].res.status);
+	EXPECT_EQ(readable ? PERF_USER_DATA_OK : PERF_USER_DATA_DENIED, field_of(&s, 0).res.status);
 	if (readable) {
 		ring_find(&after, (void *)RELAY_FAULT, &s);
-		EXPECT_EQ(PERF_USER_DATA_OK, s.field[0].res.status);
+		EXPECT_EQ(PERF_USER_DATA_OK, field_of(&s, 0).res.status);
 	}
 }
 
@@ -350,7 +350,7 @@ TEST_F(opener, user_namespace_without_exec)
 	ASSERT_EQ(0, prctl(PR_SET_DUMPABLE, 0));
 
 	ring_fault(&ring, &s);
-	EXPECT_EQ(PERF_USER_DATA_DENIED, s.field[0].res.status);
+	EXPECT_EQ(PERF_USER_DATA_DENIED, field_of(&s, 0).res.status);
 }
 
 TEST_HARNESS_MAIN

@@ -2,11 +2,12 @@
 /* Which requests for PERF_SAMPLE_USER_DATA are refused, and with which errno. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "plant.h"
-#include "ring.h"
 #include "util.h"
 
 #ifdef __x86_64__
@@ -22,6 +23,17 @@ TEST(layout)
 	EXPECT_EQ(16, sizeof(struct perf_user_data_result));
 	EXPECT_EQ(176, offsetof(struct perf_event_attr, sample_user_data));
 	EXPECT_EQ(368, PERF_ATTR_SIZE_VER11);
+}
+
+TEST(anyone_can_read_the_version)
+{
+	EXPECT_TRUE(open(VERSION_FILE, O_WRONLY) < 0 && errno == EACCES);
+
+	if (!geteuid())
+		ASSERT_EQ(0, setuid(65534));
+
+	EXPECT_EQ(1, PERF_USER_DATA_VERSION_FIELDS);
+	EXPECT_LE(PERF_USER_DATA_VERSION_FIELDS, read_number(VERSION_FILE));
 }
 
 FIXTURE(request) {};

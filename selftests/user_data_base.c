@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "plant.h"
-#include "ring.h"
 #include "util.h"
 #include "workload.h"
 
@@ -51,7 +51,7 @@ TEST(tls_of_each_thread)
 
 		seen++;
 		EXPECT_NE(s.pid, s.tid);
-		EXPECT_EQ(s.tid, field_u64(&s.field[0]));
+		EXPECT_EQ(s.tid, field_u64(&s, 0));
 	}
 	EXPECT_EQ(THREADS, seen);
 }
@@ -74,26 +74,26 @@ TEST(exe_abs_and_offset_0)
 	ring_fault(&ring, &s);
 
 	for (int i = 0; i < 2; i++) {
-		EXPECT_EQ(global, field_u64(&s.field[i]));
-		EXPECT_EQ((unsigned long)&global, s.field[i].res.addr);
+		EXPECT_EQ(global, field_u64(&s, i));
+		EXPECT_EQ((unsigned long)&global, field_of(&s, i).res.addr);
 	}
-	EXPECT_EQ(*thread_pointer, field_u64(&s.field[2]));
-	EXPECT_EQ((unsigned long)thread_pointer, s.field[2].res.addr);
+	EXPECT_EQ(*thread_pointer, field_u64(&s, 2));
+	EXPECT_EQ((unsigned long)thread_pointer, field_of(&s, 2).res.addr);
 
 	/* Address 0 is not a register that holds 0. */
-	EXPECT_EQ(PERF_USER_DATA_FAULT, s.field[3].res.status);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field_of(&s, 3).res.status);
 }
 
 /* Take a sample of the frame pointer, or another register, holding @value. */
-static struct sample_field *sample_reg(int reg, __u64 value, long offset)
+static struct sample_field sample_reg(int reg, __u64 value, long offset)
 {
 	struct perf_event_attr attr = {
 		PAGE_FAULTS, USER_DATA(FIELD(REG, 8, .reg = reg, .offset = offset)),
 	};
 	char *page = absent_page();
-	static struct sample s;
 	static struct ring ring;
 	struct plant plant;
+	struct sample s;
 
 	if (ring.page)
 		ring_close(&ring);
@@ -105,53 +105,53 @@ static struct sample_field *sample_reg(int reg, __u64 value, long offset)
 	plant_touch(&plant);
 
 	ring_find(&ring, page, &s);
-	return &s.field[0];
+	return field_of(&s, 0);
 }
 
 TEST(each_register)
 {
-	struct sample_field *field;
+	struct sample_field field;
 
 	for (int reg = 0; reg < 32; reg++) {
 		if (!(PLANT_REGS & REG_BIT(reg)) || reg == PLANT_ARG0)
 			continue;
 
 		global = 1000 + reg;
-		EXPECT_EQ(global, field_u64(sample_reg(reg, (unsigned long)&global + 32, -32)));
+		EXPECT_EQ(global, first_word(sample_reg(reg, (unsigned long)&global + 32, -32)));
 	}
 
 	/* This one points to the page that is about to be faulted in. */
 	field = sample_reg(PLANT_ARG0, 0, 0);
-	EXPECT_EQ(PERF_USER_DATA_FAULT, field->res.status);
-	EXPECT_EQ((unsigned long)absent_page(), field->res.addr);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field.res.status);
+	EXPECT_EQ((unsigned long)absent_page(), field.res.addr);
 
 	field = sample_reg(PLANT_IP, 0, 0);
-	EXPECT_EQ((unsigned long)plant_touch_ip, field->res.addr);
+	EXPECT_EQ((unsigned long)plant_touch_ip, field.res.addr);
 
 	field = sample_reg(PLANT_SP, 0, 0);
-	EXPECT_EQ(PERF_USER_DATA_OK, field->res.status);
-	EXPECT_LT((unsigned long)&field - field->res.addr, 4096);
+	EXPECT_EQ(PERF_USER_DATA_OK, field.res.status);
+	EXPECT_LT((unsigned long)&field - field.res.addr, 4096);
 }
 
 TEST(register_that_is_no_pointer)
 {
 	const __u64 kernel = 0xffff800000000000, non_canonical = 0x8080000000000000;
-	struct sample_field *field;
+	struct sample_field field;
 
-	EXPECT_EQ(PERF_USER_DATA_NULL, sample_reg(PLANT_FP, 0, (long)&global)->res.status);
+	EXPECT_EQ(PERF_USER_DATA_NULL, sample_reg(PLANT_FP, 0, (long)&global).res.status);
 
 	field = sample_reg(PLANT_FP, 1, 0);
-	EXPECT_EQ(PERF_USER_DATA_FAULT, field->res.status);
-	EXPECT_EQ(1, field->res.addr);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field.res.status);
+	EXPECT_EQ(1, field.res.addr);
 
 	field = sample_reg(PLANT_FP, non_canonical, 0);
-	EXPECT_EQ(PERF_USER_DATA_FAULT, field->res.status);
-	EXPECT_EQ(0, field->res.addr);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field.res.status);
+	EXPECT_EQ(0, field.res.addr);
 
 	/* An offset must not turn a kernel address into one that is reported. */
 	field = sample_reg(PLANT_FP, kernel, (unsigned long)&global - kernel);
-	EXPECT_EQ(PERF_USER_DATA_FAULT, field->res.status);
-	EXPECT_EQ(0, field->res.addr);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field.res.status);
+	EXPECT_EQ(0, field.res.addr);
 }
 
 TEST(frame_pointer_in_system_call)
@@ -177,7 +177,7 @@ TEST(frame_pointer_in_system_call)
 	ring_find(&ring, page, &s);
 
 	EXPECT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(&s));
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 #ifdef __x86_64__
@@ -255,13 +255,13 @@ TEST_F(segment, fs_and_gs)
 	set_base(ARCH_SET_GS, NULL);
 
 	ring_find(&ring, page, &s);
-	EXPECT_EQ(0xf5, field_u64(&s.field[0]));
-	EXPECT_EQ(0x65, field_u64(&s.field[1]));
-	EXPECT_EQ(0xf5, field_u64(&s.field[2]));
+	EXPECT_EQ(0xf5, field_u64(&s, 0));
+	EXPECT_EQ(0x65, field_u64(&s, 1));
+	EXPECT_EQ(0xf5, field_u64(&s, 2));
 
 	ring_fault(&ring, &s);
-	EXPECT_EQ((unsigned long)thread_pointer, s.field[0].res.addr);
-	EXPECT_EQ(PERF_USER_DATA_NULL, s.field[1].res.status);
+	EXPECT_EQ((unsigned long)thread_pointer, field_of(&s, 0).res.addr);
+	EXPECT_EQ(PERF_USER_DATA_NULL, field_of(&s, 1).res.status);
 }
 #endif /* __x86_64__ */
 
@@ -278,12 +278,12 @@ TEST(tagged_pointers)
 	struct sample s;
 
 	global = 42;
-	EXPECT_EQ(42, field_u64(sample_reg(PLANT_FP, pointer, 0)));
+	EXPECT_EQ(42, first_word(sample_reg(PLANT_FP, pointer, 0)));
 
 	ring_open(&ring, &attr, 0, -1);
 	ring_fault(&ring, &s);
-	EXPECT_EQ(42, field_u64(&s.field[0]));
-	EXPECT_EQ((unsigned long)&global, s.field[0].res.addr);
+	EXPECT_EQ(42, field_u64(&s, 0));
+	EXPECT_EQ((unsigned long)&global, field_of(&s, 0).res.addr);
 }
 #endif
 
@@ -338,21 +338,20 @@ TEST_F(abi, pointers_and_lengths)
 			  FIELD(REG, 64, .nr_loads = 1, .format = PERF_USER_DATA_STRING,
 				.reg = variant->frame_pointer)),
 	};
-	struct sample_field *field = self->s.field;
 
 	run_workload(variant->program, &attr, &self->ring);
 
 	/* A program starts without a thread pointer; on arm32, with a stale one. */
 	ASSERT_TRUE(ring_next(&self->ring, &self->s));
 	if (strcmp(variant->program, "workload_arm32"))
-		EXPECT_EQ(PERF_USER_DATA_NULL, field[0].res.status);
+		EXPECT_EQ(PERF_USER_DATA_NULL, field_of(&self->s, 0).res.status);
 
 	ring_find(&self->ring, (void *)WORKLOAD_FAULT, &self->s);
-	EXPECT_STREQ(WORKLOAD_TEXT, field[0].data);
-	EXPECT_EQ(WORKLOAD_SLICE_LEN, field[1].res.copied);
-	EXPECT_EQ(0, memcmp(WORKLOAD_TEXT, field[1].data, WORKLOAD_SLICE_LEN));
-	EXPECT_EQ(PERF_USER_DATA_NULL, field[2].res.status);
-	EXPECT_STREQ(&WORKLOAD_TEXT[1], field[3].data);
+	EXPECT_STREQ(WORKLOAD_TEXT, field_of(&self->s, 0).data);
+	EXPECT_EQ(WORKLOAD_SLICE_LEN, field_of(&self->s, 1).res.copied);
+	EXPECT_EQ(0, memcmp(WORKLOAD_TEXT, field_of(&self->s, 1).data, WORKLOAD_SLICE_LEN));
+	EXPECT_EQ(PERF_USER_DATA_NULL, field_of(&self->s, 2).res.status);
+	EXPECT_STREQ(&WORKLOAD_TEXT[1], field_of(&self->s, 3).data);
 }
 
 TEST_F(abi, addresses_wrap_at_their_width)
@@ -366,7 +365,7 @@ TEST_F(abi, addresses_wrap_at_their_width)
 	run_workload(variant->program, &attr, &self->ring);
 	ring_find(&self->ring, (void *)WORKLOAD_FAULT, &self->s);
 
-	EXPECT_STREQ(variant->word == 4 ? WORKLOAD_TEXT : "", self->s.field[0].data);
+	EXPECT_STREQ(variant->word == 4 ? WORKLOAD_TEXT : "", field_of(&self->s, 0).data);
 }
 
 TEST_HARNESS_MAIN

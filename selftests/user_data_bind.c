@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whom a binding holds for, as processes fork, exec and exit, and as events are closed. */
+/* Test which processes a binding applies to as they fork, exec and exit, and events close. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,9 +63,9 @@ static const char *seen_at(FIXTURE_DATA(watch) * self, const void *addr, const s
 	static char text[64];
 
 	ring_find(&self->ring, addr, &self->s);
-	check(self->s.bound.head.status == PERF_USER_DATA_OK);
-	snprintf(text, sizeof(text), "%u %s", self->s.bound.head.id,
-		 self->s.bound.head.id ? items_text(&self->s, tree) : "nothing");
+	check(bound_of(&self->s).head.status == PERF_USER_DATA_OK);
+	snprintf(text, sizeof(text), "%u %s", bound_of(&self->s).head.id,
+		 bound_of(&self->s).head.id ? items_text(&self->s, tree) : "nothing");
 	return text;
 }
 
@@ -403,8 +403,8 @@ TEST_F_TIMEOUT(slow, closing_during_a_fork_storm, TIMEOUT)
 		for (bool reached = false; !reached;) {
 			if (!ring_next(&ring, &s)) {
 				usleep(1000);
-			} else if (s.bound.head.id) {
-				ASSERT_EQ(id, s.bound.head.id);
+			} else if (bound_of(&s).head.id) {
+				ASSERT_EQ(id, bound_of(&s).head.id);
 				ASSERT_STREQ("1=parent", items_text(&s, &tree));
 				reached = s.addr == (unsigned long)page;
 			}
@@ -474,11 +474,11 @@ static void rebind_under_nmis(struct __test_metadata *_metadata, bool removes)
 			continue;
 		}
 
-		id = s.bound.head.id;
+		id = bound_of(&s).head.id;
 		ASSERT_GE(s.pid == getpid() ? 2 : 0, id);
 		if (id)
 			ASSERT_STREQ(expected[id], items_text(&s, &r.trees[id - 1]));
-		if (s.pid == getpid() && s.bound.head.status == PERF_USER_DATA_OK)
+		if (s.pid == getpid() && bound_of(&s).head.status == PERF_USER_DATA_OK)
 			by_id[id]++;
 	}
 
@@ -525,8 +525,8 @@ TEST(sample_within_a_sample)
 	ASSERT_EQ(0, ioctl(outer.fd, PERF_EVENT_IOC_ENABLE, 0));
 
 	for (int seen = 0; seen < 10;) {
-		if (ring_next(&outer, &s) && s.bound.head.status == PERF_USER_DATA_OK) {
-			ASSERT_EQ(1, s.bound.head.id);
+		if (ring_next(&outer, &s) && bound_of(&s).head.status == PERF_USER_DATA_OK) {
+			ASSERT_EQ(1, bound_of(&s).head.id);
 			ASSERT_STREQ("1=parent", items_text(&s, &outer_tree));
 			seen++;
 		}
@@ -534,7 +534,7 @@ TEST(sample_within_a_sample)
 
 	do {
 		ASSERT_TRUE(ring_next(&inner, &s));
-	} while (s.bound.head.status != PERF_USER_DATA_OK);
+	} while (bound_of(&s).head.status != PERF_USER_DATA_OK);
 	EXPECT_STREQ("1=en", items_text(&s, &inner_tree));
 }
 

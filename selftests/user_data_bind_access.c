@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who may bind a description, and what it may read afterwards. */
+/* Test who may bind a description, and which tasks the description may then read. */
 
 #include <errno.h>
 #include <sched.h>
@@ -79,8 +79,8 @@ static int status_at(struct ring *ring, const void *addr)
 	struct sample s;
 
 	ring_find(ring, addr, &s);
-	check(s.bound.head.id && !s.bound.head.size == !!s.bound.head.status);
-	return s.bound.head.status;
+	check(bound_of(&s).head.id && !bound_of(&s).head.size == !!bound_of(&s).head.status);
+	return bound_of(&s).head.status;
 }
 
 static pid_t waiting_child(char *page, bool dumpable)

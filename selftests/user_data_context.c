@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "plant.h"
-#include "ring.h"
 #include "util.h"
 #include "workload.h"
 
@@ -46,7 +46,7 @@ TEST(cpu_clock)
 	while (!ring_next(&ring, &s))
 		;
 
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 TEST(fork_and_exec)
@@ -76,13 +76,13 @@ TEST(fork_and_exec)
 
 	ring_find(&ring, page, &s);
 	EXPECT_EQ(child, s.pid);
-	EXPECT_EQ(2, field_u64(&s.field[0]));
+	EXPECT_EQ(2, field_u64(&s, 0));
 
 	ring_find(&ring, (void *)WORKLOAD_FAULT, &s);
-	EXPECT_STREQ(WORKLOAD_TEXT, s.field[1].data);
+	EXPECT_STREQ(WORKLOAD_TEXT, field_of(&s, 1).data);
 
 	ring_fault(&ring, &s);
-	EXPECT_EQ(1, field_u64(&s.field[0]));
+	EXPECT_EQ(1, field_u64(&s, 0));
 }
 
 FIXTURE(no_user) {};
@@ -117,7 +117,7 @@ TEST_F(no_user, during)
 
 	await_sample(&ring, child, &s);
 	for (int i = 0; i < 3; i++)
-		EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[i].res.status);
+		EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, i).res.status);
 }
 
 /* Leaving a CPU runs its migration thread, and then lets it go idle. */
@@ -145,8 +145,8 @@ TEST(kernel_and_idle_threads)
 			else
 				continue;
 
-			EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[0].res.status);
-			EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[1].res.status);
+			EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, 0).res.status);
+			EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, 1).res.status);
 		}
 	}
 }
@@ -178,8 +178,8 @@ TEST(io_uring_thread)
 	while (!ring_next(&ring, &s))
 		syscall(__NR_io_uring_enter, fd, 0, 0, IORING_ENTER_SQ_WAKEUP, NULL, 0);
 
-	EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[0].res.status);
-	EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[1].res.status);
+	EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, 0).res.status);
+	EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, 1).res.status);
 }
 
 TEST(sched_switch)
@@ -193,7 +193,7 @@ TEST(sched_switch)
 	ring_open(&ring, &attr, 0, -1);
 	await_sample(&ring, gettid(), &s);
 
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 /*
@@ -223,7 +223,7 @@ TEST(tracepoint_with_target_task)
 
 	while (ring_next(&ring, &s)) {
 		if (s.tid == gettid())
-			EXPECT_EQ(PERF_USER_DATA_NO_USER, s.field[0].res.status);
+			EXPECT_EQ(PERF_USER_DATA_NO_USER, field_of(&s, 0).res.status);
 	}
 }
 
@@ -240,8 +240,8 @@ static void expect_argument(struct __test_metadata *_metadata, struct perf_event
 	ring_stop(&ring);
 
 	ASSERT_TRUE(ring_next(&ring, &s));
-	EXPECT_EQ(0x4200, field_u64(&s.field[0]));
-	EXPECT_EQ(0x4200, field_u64(&s.field[1]));
+	EXPECT_EQ(0x4200, field_u64(&s, 0));
+	EXPECT_EQ(0x4200, field_u64(&s, 1));
 	EXPECT_FALSE(ring_next(&ring, &s));
 }
 
@@ -330,8 +330,37 @@ TEST(bpf_filter)
 		ASSERT_NE((unsigned long)pages, s.addr);
 	} while (s.addr != (unsigned long)odd);
 
-	EXPECT_EQ(42, field_u64(&s.field[0]));
-	EXPECT_EQ(42, field_u64(&s.field[1]));
+	EXPECT_EQ(42, field_u64(&s, 0));
+	EXPECT_EQ(42, field_u64(&s, 1));
+}
+
+#define EVENTS	64
+
+/* The samples of one page fault may hold up the CPU only for so long. */
+TEST(events_of_one_fault_share_the_budget)
+{
+	char *bytes = memset(map_pages(2), 1, PERF_USER_DATA_MAX_SIZE);
+	struct perf_event_attr attr = {
+		PAGE_FAULTS, USER_DATA(FIELD(ABS, PERF_USER_DATA_MAX_SIZE, .offset = (long)bytes)),
+		.exclude_kernel = 1, .disabled = 1,
+	};
+	int count[PERF_USER_DATA_SKIPPED + 1] = { };
+	struct ring rings[EVENTS];
+	struct sample s;
+	char *page;
+
+	for (int i = 0; i < EVENTS; i++)
+		ring_map(&rings[i], event_open(&attr, 0, -1, 0), &attr, 16);
+
+	page = sample_one_fault();
+	for (int i = 0; i < EVENTS; i++) {
+		ring_find(&rings[i], page, &s);
+		count[field_of(&s, 0).res.status]++;
+	}
+
+	EXPECT_LE(EVENTS / 2, count[PERF_USER_DATA_OK]);
+	EXPECT_LT(0, count[PERF_USER_DATA_SKIPPED]);
+	EXPECT_EQ(EVENTS, count[PERF_USER_DATA_OK] + count[PERF_USER_DATA_SKIPPED]);
 }
 
 TEST_HARNESS_MAIN

@@ -5,7 +5,7 @@
 #include <sys/xattr.h>
 
 #include "../kselftest_harness.h"
-#include "bind.h"
+#include "fields.h"
 #include "rights.h"
 #include "util.h"
 
@@ -74,15 +74,12 @@ TEST(yama_forbids_attaching)
 		_exit(0);
 	}
 	EXPECT_EQ(EACCES, event_errno(&attr, child, -1));
-
-	attr = (struct perf_event_attr){ PAGE_FAULTS, USER_DATA(BOUND(NEW_SET)) };
-	EXPECT_EQ(EACCES, bind_pid(event_open(&attr, -1, 0, 0), child, 1, &(struct tree){ }));
 	finish_child(child);
 
 	ring_find(&inherited, page, &s);
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 	ring_find(&cpu, page, &s);
-	EXPECT_EQ(42, field_u64(&s.field[0]));
+	EXPECT_EQ(42, field_u64(&s, 0));
 }
 
 TEST_HARNESS_MAIN

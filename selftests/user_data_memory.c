@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #include "../kselftest_harness.h"
-#include "ring.h"
+#include "fields.h"
 #include "util.h"
 
 #define PMD_SIZE	"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"
@@ -19,11 +19,11 @@
 #define SLICE_AT(addr, size)	AT(addr, size, .format = PERF_USER_DATA_SLICE, .nr_loads = 1)
 
 /* The result is valid until the next call. */
-static struct sample_field *sample(const struct perf_user_data_field *field)
+static struct sample_field sample(const struct perf_user_data_field *field)
 {
 	struct perf_event_attr attr = { PAGE_FAULTS, USER_DATA(*field), .exclude_kernel = 1 };
-	static struct sample s;
 	static struct ring ring;
+	struct sample s;
 
 	if (ring.page)
 		ring_close(&ring);
@@ -31,17 +31,17 @@ static struct sample_field *sample(const struct perf_user_data_field *field)
 	ring_open(&ring, &attr, 0, -1);
 	ring_fault(&ring, &s);
 
-	return &s.field[0];
+	return field_of(&s, 0);
 }
 
 static void expect(struct __test_metadata *_metadata, const struct perf_user_data_field *field,
 		   int status, const char *bytes)
 {
-	struct sample_field *got = sample(field);
+	struct sample_field got = sample(field);
 
-	EXPECT_EQ(status, got->res.status);
-	ASSERT_EQ(strlen(bytes), got->res.copied);
-	EXPECT_EQ(0, memcmp(bytes, got->data, got->res.copied));
+	EXPECT_EQ(status, got.res.status);
+	ASSERT_EQ(strlen(bytes), got.res.copied);
+	EXPECT_EQ(0, memcmp(bytes, got.data, got.res.copied));
 }
 
 #define EXPECT_OK(field, bytes)		expect(_metadata, field, PERF_USER_DATA_OK, bytes)
@@ -85,8 +85,8 @@ TEST_F(memory, bytes)
 		mem[i] = i % 251;
 
 	for (int size = 1; size <= 17; size++)
-		EXPECT_EQ(0, memcmp(mem + 3, sample(AT(mem + 3, size))->data, size));
-	EXPECT_EQ(0, memcmp(mem + 3, sample(AT(mem + 3, 8192))->data, 8192));
+		EXPECT_EQ(0, memcmp(mem + 3, sample(AT(mem + 3, size)).data, size));
+	EXPECT_EQ(0, memcmp(mem + 3, sample(AT(mem + 3, 8192)).data, 8192));
 
 	memcpy(end - 3, "abc", 3);
 	EXPECT_OK(AT(end - 3, 3), "abc");
@@ -128,7 +128,7 @@ TEST_F(memory, chain)
 	const int loads = PERF_USER_DATA_MAX_LOADS;
 	unsigned long node[PERF_USER_DATA_MAX_LOADS + 1];
 	struct perf_user_data_field *field = AT(node, 8, .nr_loads = loads);
-	struct sample_field *got;
+	struct sample_field got;
 
 	for (int i = 0; i < loads; i++) {
 		field->load_offset[i] = i & 1 ? 1000 * i : -1000 * i;
@@ -137,20 +137,20 @@ TEST_F(memory, chain)
 	node[loads] = 42;
 
 	got = sample(field);
-	EXPECT_EQ(42, field_u64(got));
-	EXPECT_EQ((unsigned long)&node[loads], got->res.addr);
+	EXPECT_EQ(42, first_word(got));
+	EXPECT_EQ((unsigned long)&node[loads], got.res.addr);
 
 	for (int i = loads - 1; i >= 0; i--) {
 		node[i] = (unsigned long)edge() - field->load_offset[i];
 		got = sample(field);
-		EXPECT_EQ(PERF_USER_DATA_FAULT, got->res.status);
-		EXPECT_EQ(i + 1, got->res.loads);
-		EXPECT_EQ(i == loads - 1, got->res.addr != 0);
+		EXPECT_EQ(PERF_USER_DATA_FAULT, got.res.status);
+		EXPECT_EQ(i + 1, got.res.loads);
+		EXPECT_EQ(i == loads - 1, got.res.addr != 0);
 
 		node[i] = i & 1 ? 0 : ULONG_MAX;
 		got = sample(field);
-		EXPECT_EQ(PERF_USER_DATA_NULL, got->res.status);
-		EXPECT_EQ(i, got->res.loads);
+		EXPECT_EQ(PERF_USER_DATA_NULL, got.res.status);
+		EXPECT_EQ(i, got.res.loads);
 	}
 }
 
@@ -171,7 +171,7 @@ TEST_F(memory, ring_wraps)
 		text[i % 3 ? sizeof(text) - 1 : i % 7] = 0;
 
 		ring_fault(&ring, &s);
-		ASSERT_STREQ(text, s.field[0].data);
+		ASSERT_STREQ(text, field_of(&s, 0).data);
 	}
 }
 
@@ -190,10 +190,10 @@ TEST_F(memory, absent_page_stays_absent)
 
 TEST_F(memory, kernel_memory)
 {
-	struct sample_field *got = sample(AT(0xffffffffff600000, 8));
+	struct sample_field got = sample(AT(0xffffffffff600000, 8));
 
-	EXPECT_EQ(PERF_USER_DATA_FAULT, got->res.status);
-	EXPECT_EQ(0, got->res.addr);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, got.res.status);
+	EXPECT_EQ(0, got.res.addr);
 }
 
 TEST_F(memory, file_page)
@@ -210,7 +210,7 @@ TEST_F(memory, zero_page)
 	char *page = map_pages(1);
 
 	ASSERT_EQ(0, __atomic_load_n(page, __ATOMIC_RELAXED));
-	EXPECT_EQ(PERF_USER_DATA_OK, sample(AT(page, 8))->res.status);
+	EXPECT_EQ(PERF_USER_DATA_OK, sample(AT(page, 8)).res.status);
 }
 
 TEST(secret_memory)
@@ -236,7 +236,7 @@ TEST(secret_memory_next_to_plain)
 
 	EXPECT_FAULT(AT(end - 5, 11), "plain");
 	EXPECT_FAULT(AT(end - 64, 6, .nr_loads = 1), "");
-	EXPECT_EQ(0, sample(AT(end - 5, 8, .nr_loads = 1))->res.loads);
+	EXPECT_EQ(0, sample(AT(end - 5, 8, .nr_loads = 1)).res.loads);
 }
 
 /* This is mapped at once, and never read. On a PC, it is the VGA window. */
@@ -292,7 +292,7 @@ TEST_F(memory, huge_zero_page)
 	if (!(present & 1))
 		skip("the huge zero page was not used");
 
-	EXPECT_EQ(PERF_USER_DATA_OK, sample(AT(mem + size / 2, 8))->res.status);
+	EXPECT_EQ(PERF_USER_DATA_OK, sample(AT(mem + size / 2, 8)).res.status);
 }
 
 FIXTURE(hugetlb)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The kernel looks pages up only in a process that has mapped device or secret
- * memory. These test that it knows which do, from the first moment on.
+ * memory. Test that the kernel knows such a process from the first moment on.
  */
 
 #include <fcntl.h>
@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 
 #include "../kselftest_harness.h"
-#include "ring.h"
+#include "fields.h"
+#include "mthp.h"
 #include "util.h"
 
 static int status_at(const void *addr)
@@ -23,7 +24,7 @@ static int status_at(const void *addr)
 
 	ring_open(&ring, &attr, 0, -1);
 	ring_fault(&ring, &s);
-	status = s.field[0].res.status;
+	status = field_of(&s, 0).res.status;
 	ring_close(&ring);
 
 	return status;
@@ -69,7 +70,7 @@ TEST(device_that_is_being_mapped)
 
 	map_device(addr);
 	for (; ring_next(&ring, &s); samples++)
-		EXPECT_EQ(PERF_USER_DATA_FAULT, s.field[0].res.status);
+		EXPECT_EQ(PERF_USER_DATA_FAULT, field_of(&s, 0).res.status);
 
 	EXPECT_GT(samples, 0);
 	EXPECT_EQ(PERF_USER_DATA_FAULT, status_at(addr));
@@ -87,11 +88,11 @@ TEST(secret_mapped_after_the_open)
 	touch(addr);
 	ring_open(&ring, &attr, 0, -1);
 	ring_fault(&ring, &s);
-	EXPECT_EQ(PERF_USER_DATA_OK, s.field[0].res.status);
+	EXPECT_EQ(PERF_USER_DATA_OK, field_of(&s, 0).res.status);
 
 	map_secret(addr);
 	ring_fault(&ring, &s);
-	EXPECT_EQ(PERF_USER_DATA_FAULT, s.field[0].res.status);
+	EXPECT_EQ(PERF_USER_DATA_FAULT, field_of(&s, 0).res.status);
 }
 
 TEST(later_mappings_do_not_clear_the_mark)
@@ -183,6 +184,51 @@ TEST(exec_clears_the_mark)
 	}
 
 	finish_child(child);
+}
+
+FIXTURE(large_folio)
+{
+	struct mthp_settings	old;
+};
+
+FIXTURE_SETUP(large_folio)
+{
+	if (!mthp_enable(&self->old))
+		SKIP(return, "needs root and transparent huge pages of 64 KiB");
+}
+
+FIXTURE_TEARDOWN_PARENT(large_folio)
+{
+	mthp_restore(&self->old);
+}
+
+static void map_and_zap(char *mem)
+{
+	touch(mem);
+	check(!madvise(mem, MTHP_SIZE, MADV_DONTNEED));
+}
+
+static int fields_read;
+
+static void count_fields(const struct sample *s)
+{
+	fields_read += !!field_of(s, 0).res.copied + !!field_of(s, 1).res.copied;
+}
+
+/* A lookup that waited for the writer of a page table would hang the CPU. */
+TEST_F_TIMEOUT(large_folio, lookup_interrupts_the_writer, 600)
+{
+	char *mem = mthp_map(NULL, MAP_PRIVATE);
+	/* Entries are set and cleared upwards, so look at both ends. */
+	struct perf_event_attr attr = {
+		CPU_CLOCK,
+		USER_DATA(FIELD(ABS, 8, .offset = (long)mem),
+			  FIELD(ABS, 8, .offset = (long)mem + MTHP_SIZE - 8)),
+	};
+
+	map_secret(NULL);
+	mthp_sample_writer(&attr, map_and_zap, mem, count_fields);
+	EXPECT_GT(fields_read, 0);
 }
 
 TEST_HARNESS_MAIN

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 
 #include "../kselftest_harness.h"
-#include "ring.h"
+#include "fields.h"
 #include "util.h"
 
 #define GRANULE		16
@@ -79,8 +79,8 @@ TEST_F(mte, tagged_chain)
 	struct sample s;
 
 	sample_text(self->request, &s);
-	EXPECT_EQ(PERF_USER_DATA_OK, s.field[0].res.status);
-	EXPECT_STREQ("tagged", s.field[0].data);
+	EXPECT_EQ(PERF_USER_DATA_OK, field_of(&s, 0).res.status);
+	EXPECT_STREQ("tagged", field_of(&s, 0).data);
 }
 
 /* The program never follows this pointer, so it must not be punished for it. */
@@ -90,7 +90,7 @@ TEST_F(mte, stale_pointer)
 
 	set_tag(self->text, 9);
 	sample_text(self->request, &s);
-	EXPECT_STREQ("tagged", s.field[0].data);
+	EXPECT_STREQ("tagged", field_of(&s, 0).data);
 }
 
 /* A sample in the middle of a system call must leave the checks on for the rest of it. */
@@ -111,7 +111,7 @@ TEST_F(mte, checks_stay_on)
 	EXPECT_EQ(1, write(fds[1], self->text, 1));
 	EXPECT_EQ(-1, write(fds[1], self->text + GRANULE, 1));
 	ASSERT_TRUE(ring_next(&ring, &s));
-	EXPECT_STREQ("tagged", s.field[0].data);
+	EXPECT_STREQ("tagged", field_of(&s, 0).data);
 }
 
 TEST_HARNESS_MAIN

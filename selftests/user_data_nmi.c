@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
+#include "fields.h"
 #include "nmi.h"
-#include "ring.h"
 #include "util.h"
 
 #ifdef __x86_64__
@@ -103,20 +103,20 @@ static unsigned long own_values_only(struct __test_metadata *_metadata, const pi
 			continue;
 
 		samples++;
-		if (s.field[0].res.status == PERF_USER_DATA_NO_USER) {
+		if (field_of(&s, 0).res.status == PERF_USER_DATA_NO_USER) {
 			no_user++;
 			continue;
 		}
 
 		read++;
-		ASSERT_EQ(s.tid, field_u64(&s.field[0]));
-		ASSERT_EQ(s.pid, field_u64(&s.field[1]));
+		ASSERT_EQ(s.tid, field_u64(&s, 0));
+		ASSERT_EQ(s.pid, field_u64(&s, 1));
 
 		/* Next to a SWAPGS, the user's GS base is the kernel's. */
-		if (s.field[2].res.status == PERF_USER_DATA_FAULT && !s.field[2].res.addr)
+		if (field_of(&s, 2).res.status == PERF_USER_DATA_FAULT && !field_of(&s, 2).res.addr)
 			swapgs++;
-		else if (s.field[2].data)
-			ASSERT_EQ(s.tid, field_u64(&s.field[2]));
+		else if (field_of(&s, 2).data)
+			ASSERT_EQ(s.tid, field_u64(&s, 2));
 	}
 
 	TH_LOG("%lu samples: %lu read, %lu without user context, %lu next to a SWAPGS",

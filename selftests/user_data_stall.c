@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The samples of one interrupt or page fault share a budget of work. Nothing here is
- * timed: tools/user_data/bench_stall.c measures what that comes to.
+ * timed: tools/user_data/bench_stall.c measures how long a CPU is held up.
  */
 
 #include <sys/mman.h>
-#include <sys/prctl.h>
 
 #include "../kselftest_harness.h"
 #include "bind.h"
@@ -47,29 +46,12 @@ static void open_events(struct ring *rings, int nr, struct perf_event_attr attr,
 	check(!bind_pid(rings[0].fd, 0, 1, tree));
 }
 
-static void enable(bool on)
-{
-	check(!prctl(on ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE));
-}
-
-static char *sample_one_fault(void)
-{
-	char *page = absent_page();
-
-	/* So that the calls below take no fault of their own. */
-	enable(false);
-	enable(true);
-	touch(page);
-	enable(false);
-	return page;
-}
-
 static int status_at(struct ring *ring, const void *addr)
 {
 	struct sample s;
 
 	ring_find(ring, addr, &s);
-	return s.bound.head.status ?: s.field[0].res.status;
+	return bound_of(&s).head.status;
 }
 
 TEST(events_of_one_fault_share_the_budget)
@@ -90,28 +72,6 @@ TEST(events_of_one_fault_share_the_budget)
 		EXPECT_EQ(1, count[PERF_USER_DATA_OK]);
 		EXPECT_EQ(EVENTS - 1, count[PERF_USER_DATA_SKIPPED]);
 	}
-}
-
-TEST(fields_count_too)
-{
-	char *bytes = memset(map_pages(2), 1, PERF_USER_DATA_MAX_SIZE);
-	struct perf_event_attr attr = {
-		PAGE_FAULTS, WITH(FIELD(ABS, PERF_USER_DATA_MAX_SIZE, .offset = (long)bytes))
-	};
-	int count[PERF_USER_DATA_SKIPPED + 1] = { };
-	struct ring rings[EVENTS];
-	char *page;
-
-	for (int i = 0; i < EVENTS; i++)
-		ring_map(&rings[i], event_open(&attr, 0, -1, 0), &attr, 16);
-
-	page = sample_one_fault();
-	for (int i = 0; i < EVENTS; i++)
-		count[status_at(&rings[i], page)]++;
-
-	EXPECT_LE(EVENTS / 2, count[PERF_USER_DATA_OK]);
-	EXPECT_LT(0, count[PERF_USER_DATA_SKIPPED]);
-	EXPECT_EQ(EVENTS, count[PERF_USER_DATA_OK] + count[PERF_USER_DATA_SKIPPED]);
 }
 
 /* Each element copies much, and gives an empty item. */
@@ -153,17 +113,17 @@ static void sample_by_interrupts(struct ring *rings, int nr, int *count)
 {
 	struct sample s;
 
-	enable(true);
+	enable_events(true);
 	for (int i = 0; i < nr; i++) {
 		while (__atomic_load_n(&rings[i].page->data_head, __ATOMIC_RELAXED) ==
 		       rings[i].page->data_tail)
 			;
 	}
-	enable(false);
+	enable_events(false);
 
 	for (int i = 0; i < nr; i++) {
 		while (ring_next(&rings[i], &s))
-			count[s.bound.head.status]++;
+			count[bound_of(&s).head.status]++;
 	}
 }
 
@@ -279,9 +239,9 @@ TEST_F(largest, takes_at_most_a_fault_for_each_node)
 	counter = event_open(&kernel_faults, 0, -1, 0);
 	open_events(&ring, 1, attr, &self->tree);
 
-	enable(true);
+	enable_events(true);
 	sampled();
-	enable(false);
+	enable_events(false);
 
 	EXPECT_EQ(PERF_USER_DATA_OK, status_at(&ring, sampled));
 	ASSERT_EQ(sizeof(faults), read(counter, &faults, sizeof(faults)));

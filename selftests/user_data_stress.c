@@ -272,10 +272,10 @@ static void open_slot(struct slot *slot)
 
 static void check_id(const struct slot *slot, const struct sample *s, int i, __u32 id)
 {
-	__u64 value = field_u64(&s->field[i]);
+	__u64 value = field_u64(s, i);
 
-	by_status[s->field[i].res.status]++;
-	if (s->field[i].res.status != PERF_USER_DATA_OK || !value)
+	by_status[field_of(s, i).res.status]++;
+	if (field_of(s, i).res.status != PERF_USER_DATA_OK || !value)
 		return;
 
 	/* Other programs have anything there, but not our mark. */
@@ -288,7 +288,7 @@ static void check_id(const struct slot *slot, const struct sample *s, int i, __u
 /* Here no other program may give anything, and a sample has only its own set's ids. */
 static void check_bound(const struct slot *slot, const struct sample *s)
 {
-	__u32 id = s->bound.head.id;
+	__u32 id = bound_of(s).head.id;
 	static struct items items;
 
 	if (!id)
@@ -302,7 +302,7 @@ static void check_bound(const struct slot *slot, const struct sample *s)
 			fail("worker %d has the id %#x", i, id);
 	}
 
-	if (s->bound.head.status == PERF_USER_DATA_SKIPPED) {
+	if (bound_of(s).head.status == PERF_USER_DATA_SKIPPED) {
 		by_status[PERF_USER_DATA_SKIPPED]++;
 		return;
 	}
@@ -329,7 +329,7 @@ static void drain(struct slot *slot)
 	struct sample s;
 
 	while (slot->samples < RING_SAMPLES && ring_next(&slot->ring, &s)) {
-		for (int i = 0; i < 3 && s.field[i].data; i++)
+		for (int i = 0; i < 3 && field_of(&s, i).data; i++)
 			check_id(slot, &s, i, i < 2 ? s.tid : s.pid);
 		check_bound(slot, &s);
 		slot->samples++;

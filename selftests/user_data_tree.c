@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a description can say, and what a sample then has. */
+/* Test each kind of node, the items that it gives, and the errors of a description. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static const char *read_tree(FIXTURE_DATA(tree) * self, const struct tree *tree)
 
 	check(!bind_pid(self->ring.fd, 0, ++id, tree));
 	ring_fault(&self->ring, &self->s);
-	check(self->s.bound.head.id == id);
+	check(bound_of(&self->s).head.id == id);
 	return items_text(&self->s, tree);
 }
 
@@ -49,6 +49,12 @@ TEST(constants)
 	EXPECT_EQ(24, sizeof(struct perf_user_data_node));
 	EXPECT_EQ(8, sizeof(struct perf_user_data_bound));
 	EXPECT_EQ(4, sizeof(struct perf_user_data_item));
+}
+
+TEST(version)
+{
+	EXPECT_EQ(2, PERF_USER_DATA_VERSION_BINDINGS);
+	EXPECT_LE(PERF_USER_DATA_VERSION_BINDINGS, read_number(VERSION_FILE));
 }
 
 TEST_F(tree, errors_of_the_attr)
@@ -121,7 +127,7 @@ TEST_F(tree, errors_of_a_description)
 
 	/* None of that has touched the binding. */
 	ring_fault(&self->ring, &self->s);
-	EXPECT_EQ(8, self->s.bound.head.size);
+	EXPECT_EQ(8, bound_of(&self->s).head.size);
 
 	many.nr--;
 	EXPECT_STREQ("", read_tree(self, &many));
@@ -217,7 +223,7 @@ TEST_F(tree, circular_list)
 
 	EXPECT_STREQ("3=again 3=again 3=again 2:cut", READ(STACK(&top, 3)));
 	READ(STACK(&top, 511));
-	EXPECT_EQ(511 * 12 + 4, self->s.bound.head.size);
+	EXPECT_EQ(511 * 12 + 4, bound_of(&self->s).head.size);
 }
 
 TEST_F(tree, array)
@@ -299,7 +305,7 @@ TEST(largest_next_to_a_full_stack_dump)
 		ring_fault(&ring, &s);
 		take_items(&s, &tree, &items);
 		EXPECT_EQ(65528, s.header.size);
-		EXPECT_EQ(8192, s.field[0].res.copied);
+		EXPECT_EQ(8192, field_of(&s, 0).res.copied);
 		ASSERT_EQ(len, items.item[0]->size);
 		EXPECT_EQ(0, memcmp(text, items.item[0]->data, len));
 	}

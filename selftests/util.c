@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,24 +39,6 @@ char *map_pages(size_t count)
 	return pages;
 }
 
-char *map_secret(void *addr)
-{
-	int fd = syscall(__NR_memfd_secret, 0);
-	char *page;
-
-	if (fd < 0)
-		skip("memfd_secret: %m");
-
-	check(!ftruncate(fd, getpagesize()));
-	page = mmap(addr, getpagesize(), PROT_READ | PROT_WRITE,
-		    MAP_SHARED | (addr ? MAP_FIXED : 0), fd, 0);
-	check(page != MAP_FAILED);
-	close(fd);
-	touch(page);
-
-	return page;
-}
-
 char *absent_page(void)
 {
 	static __thread char *page;
@@ -67,16 +48,6 @@ char *absent_page(void)
 
 	check(!madvise(page, getpagesize(), MADV_DONTNEED));
 	return page;
-}
-
-long tls_offset(const void *addr)
-{
-	return (long)addr - (long)__builtin_thread_pointer();
-}
-
-long exe_offset(const void *addr)
-{
-	return (long)addr - proc_stat(getpid(), 26);
 }
 
 static bool read_line(const char *path, char *line, size_t size)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Setting the scene for a sample. These end the test when they fail. */
+/* Helpers that prepare what a test samples. They end the test when they fail. */
 #ifndef _PERF_EVENTS_UTIL_H
 #define _PERF_EVENTS_UTIL_H
 
@@ -30,17 +30,8 @@ static inline void touch(void *addr)
 
 /* Anonymous memory that has not been touched. */
 char *map_pages(size_t count);
-/*
- * A present page of memfd_secret(), at @addr unless that is NULL. From then on, the
- * kernel looks up each page that a sample reads from this process.
- */
-char *map_secret(void *addr);
 /* A page that faults when it is next touched; the same one for each call. */
 char *absent_page(void);
-
-/* What to add to PERF_USER_DATA_BASE_TLS, or _EXE, to get to @addr. */
-long tls_offset(const void *addr);
-long exe_offset(const void *addr);
 
 /* Column @nr of /proc/@pid/stat, counted as in proc(5). */
 unsigned long proc_stat(pid_t pid, int nr);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What workload.c plants where. It is built for each ABI that the kernel runs. */
+/* The values that workload.c plants, and their addresses. It is built for each ABI. */
 #ifndef _PERF_EVENTS_WORKLOAD_H
 #define _PERF_EVENTS_WORKLOAD_H
 

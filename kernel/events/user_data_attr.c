@@ -1,20 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: what may be asked for.
+ * PERF_SAMPLE_USER_DATA: checking the fields of an attr when an event is opened.
  */
 
 #include <linux/build_bug.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
 
-#include "user_data.h"
+#include "user_data_arch.h"
+#include "user_data_attr.h"
 
-static_assert(sizeof(struct perf_user_data_field) == 48);
-static_assert(sizeof(struct perf_user_data_result) == 16);
-static_assert(offsetof(struct perf_event_attr, sample_user_data) ==
-	      PERF_ATTR_SIZE_VER10);
-static_assert(offsetofend(struct perf_event_attr, sample_user_data) ==
-	      PERF_ATTR_SIZE_VER11);
+/* The structures of the ABI keep their sizes, and their members leave no holes. */
+static void build_check_abi(void)
+{
+	struct perf_user_data_result result;
+	struct perf_user_data_field field;
+
+	BUILD_BUG_ON(sizeof(field) != 48);
+	BUILD_BUG_ON(sizeof(field) !=
+		     sizeof(field.base) + sizeof(field.reg) + sizeof(field.nr_loads) +
+		     sizeof(field.format) + sizeof(field.size) + sizeof(field.__reserved) +
+		     sizeof(field.offset) + sizeof(field.load_offset));
+
+	BUILD_BUG_ON(sizeof(result) != 16);
+	BUILD_BUG_ON(sizeof(result) !=
+		     sizeof(result.addr) + sizeof(result.copied) + sizeof(result.status) +
+		     sizeof(result.loads) + sizeof(result.__reserved));
+
+	BUILD_BUG_ON(offsetof(struct perf_event_attr, sample_user_data) != PERF_ATTR_SIZE_VER10);
+	BUILD_BUG_ON(offsetofend(struct perf_event_attr, sample_user_data) != PERF_ATTR_SIZE_VER11);
+}
 
 bool perf_user_data_base_is_valid(u8 base, u8 reg)
 {
@@ -39,8 +54,7 @@ bool perf_user_data_base_is_valid(u8 base, u8 reg)
 
 static bool field_is_valid(const struct perf_user_data_field *field)
 {
-	if (!perf_user_data_base_is_valid(field->base, field->reg) ||
-	    !field->size || field->__reserved)
+	if (!perf_user_data_base_is_valid(field->base, field->reg) || field->__reserved)
 		return false;
 
 	if (field->nr_loads > PERF_USER_DATA_MAX_LOADS)
@@ -63,43 +77,25 @@ static bool field_is_valid(const struct perf_user_data_field *field)
 	}
 }
 
-/* The field that asks for bindings, or NULL. */
-const struct perf_user_data_field *perf_user_data_bound_field(const struct perf_event_attr *attr)
+/**
+ * perf_user_data_validate - check the fields of an attr
+ * @attr: an attr with %PERF_SAMPLE_USER_DATA
+ * @used: how many entries of sample_user_data are in use. The caller has checked
+ *	those that for_each_user_data_field() does not visit.
+ *
+ * Return: 0, -EINVAL, or -EOVERFLOW if the fields have too many bytes.
+ */
+int perf_user_data_validate(const struct perf_event_attr *attr, unsigned int used)
 {
-	for (int i = 0; i < PERF_USER_DATA_MAX_FIELDS && attr->sample_user_data[i].base; i++) {
-		if (attr->sample_user_data[i].base == PERF_USER_DATA_BASE_BOUND)
-			return &attr->sample_user_data[i];
-	}
+	unsigned int total = 0;
 
-	return NULL;
-}
-
-static bool bound_field_is_valid(const struct perf_user_data_field *field)
-{
-	struct perf_user_data_field bare = { .base = field->base, .offset = field->offset };
-
-	return !memcmp(field, &bare, sizeof(bare)) &&
-	       field->offset >= -1 && field->offset <= INT_MAX;
-}
-
-int perf_user_data_validate(const struct perf_event_attr *attr)
-{
-	const struct perf_user_data_field *bound = perf_user_data_bound_field(attr);
-	unsigned int used = 0, total = 0;
+	build_check_abi();
 
 	for_each_user_data_field(field, attr) {
 		if (!field_is_valid(field))
 			return -EINVAL;
 
 		total += field->size;
-		used++;
-	}
-
-	if (bound) {
-		if (!bound_field_is_valid(bound))
-			return -EINVAL;
-
-		used++;
 	}
 
 	if (!used ||
@@ -112,7 +108,7 @@ int perf_user_data_validate(const struct perf_event_attr *attr)
 	return total > PERF_USER_DATA_MAX_SIZE ? -EOVERFLOW : 0;
 }
 
-bool perf_user_data_chain_has_reg(const struct perf_event_attr *attr)
+bool perf_user_data_has_reg(const struct perf_event_attr *attr)
 {
 	for_each_user_data_field(field, attr) {
 		if (field->base == PERF_USER_DATA_BASE_REG)
@@ -122,7 +118,7 @@ bool perf_user_data_chain_has_reg(const struct perf_event_attr *attr)
 	return false;
 }
 
-/* The space that a valid @attr takes in every sample. */
+/* Returns the space that the fields of a valid @attr take in every sample. */
 u16 perf_user_data_size(const struct perf_event_attr *attr)
 {
 	u16 size = 0;
@@ -131,9 +127,6 @@ u16 perf_user_data_size(const struct perf_event_attr *attr)
 		size += ALIGN(field->size, sizeof(u64));
 		size += sizeof(struct perf_user_data_result);
 	}
-
-	if (perf_user_data_bound_field(attr))
-		size += sizeof(struct perf_user_data_bound);
 
 	return size;
 }

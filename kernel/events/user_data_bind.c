@@ -2,18 +2,22 @@
 /*
  * PERF_SAMPLE_USER_DATA: which description is bound to which process.
  *
- * Events share a set, which is a hash table of bindings by mm or by inode. A
- * sample looks only into the set of its own event, under RCU, so the bindings
- * of other profilers cost it nothing. An mm also lists its bindings in all sets,
- * for fork to copy them and for its last user to drop them.
+ * Several events can share a set, which is a hash table of bindings. The key of a
+ * binding is an mm, or the inode of an executable. A sample looks only into the set
+ * of its own event, under RCU, so the bindings of other profilers cost it nothing.
+ * An mm also has a list of its bindings in all sets, so that fork can copy them and
+ * the last user of the mm can drop them.
+ *
+ * A description that is bound to an mm is read with the rights of whoever bound it.
+ * user_data_binder.c has the rules for a description that is bound to a file.
  */
 
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hash.h>
 #include <linux/path.h>
+#include <linux/perf_bindings.h>
 #include <linux/perf_event.h>
-#include <linux/perf_user_data.h>
 #include <linux/proc_fs.h>
 #include <linux/rculist.h>
 #include <linux/sched/mm.h>
@@ -23,7 +27,11 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "user_data_read.h"
+#include "user_data_access.h"
+#include "user_data_bind.h"
+#include "user_data_binder.h"
+#include "user_data_buffer.h"
+#include "user_data_quota.h"
 
 #define SET_BITS	12
 
@@ -46,13 +54,13 @@ struct perf_user_data_set {
  * struct grant - the result of one ioctl, which forks share
  * @desc: what to read
  * @access: for an mm, the rights of the caller
- * @binder: for a file, the same
+ * @binder: for a file, the rights of the caller
  * @exe: for a file, keeps its inode from being reused
- * @mtime: when that was last written, for a file can be rewritten in place
- * @size: how large it was
- * @charge: for this and its first binding; the same user pays for the others
- * @nr_bindings: how many refer to this
- * @rcu: for samples that still do
+ * @mtime: when the file was last written, because it can be rewritten in place
+ * @size: how large the file was
+ * @charge: pays for the grant and its first binding. The same user pays for copies.
+ * @nr_bindings: how many bindings refer to the grant
+ * @rcu: waits for samples that still use the grant
  */
 struct grant {
 	struct perf_user_data_desc	*desc;
@@ -74,7 +82,7 @@ struct grant {
  * @set: where it is
  * @in_mm: in mm->perf_bindings; once it is unlinked, in a list to be freed
  * @last: once it is unlinked, whether @grant is to be freed with it
- * @rcu: for samples that have found it
+ * @rcu: waits for samples that have found the binding
  */
 struct binding {
 	struct hlist_node		in_set;
@@ -129,7 +137,7 @@ static noinline const struct perf_user_data_desc *
 use_if_allowed(const struct perf_user_data_desc *desc, enum perf_user_data_access access,
 	       struct perf_user_data_bound *head)
 {
-	if (has_access(access))
+	if (perf_user_data_may_read(access))
 		return desc;
 
 	head->status = PERF_USER_DATA_DENIED;
@@ -164,7 +172,7 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	struct file *exe;
 
 	*head = (struct perf_user_data_bound){ .status = PERF_USER_DATA_OK };
-	if (unlikely(!has_context(event, regs))) {
+	if (unlikely(!perf_user_data_has_context(event, regs))) {
 		head->status = PERF_USER_DATA_NO_USER;
 		return NULL;
 	}
@@ -194,7 +202,7 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	return use_desc(binding->grant->desc, file_access(event, binding->grant), head);
 }
 
-/* In front of @old, if it replaces that: a sample then finds one of the two. */
+/* A binding that replaces @old goes in front of it, so that a sample finds one of the two. */
 static void link_binding(struct binding *binding, struct mm_struct *mm, struct binding *old)
 {
 	if (!binding->grant->nr_bindings++)
@@ -256,7 +264,7 @@ static struct binding *alloc_binding(void)
 }
 
 /* Copies are charged to the forking task, like the rest of its new mm. */
-int __perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
+int __perf_bindings_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
 {
 	struct binding *old, *new;
 	HLIST_HEAD(spares);
@@ -298,7 +306,7 @@ int __perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
 	return 0;
 }
 
-void __perf_user_data_mm_exit(struct mm_struct *mm)
+void __perf_bindings_mm_exit(struct mm_struct *mm)
 {
 	struct hlist_node *next;
 	struct binding *binding;
@@ -344,33 +352,50 @@ static int alloc_set(struct perf_event *event)
 	return 0;
 }
 
-/* Give a new @event the set of the event @fd, or for -1, one of its own. */
-int perf_user_data_join_set(struct perf_event *event, int fd)
+static int share_set(struct perf_event *event, const struct perf_event *other)
 {
-	struct file *file;
+	if (!other->user_data_set)
+		return -EINVAL;
 
-	if (fd < 0)
+	event->user_data_set = other->user_data_set;
+	refcount_inc(&event->user_data_set->events);
+	return 0;
+}
+
+/* Give a new @event on @task the set that its attr asks for, if it asks for one. */
+int perf_user_data_join_set(struct perf_event *event, struct task_struct *task)
+{
+	const struct perf_user_data_field *field = perf_user_data_bound_field(&event->attr);
+	struct file *file;
+	int err;
+
+	if (!field)
+		return 0;
+
+	perf_user_data_allow_files(event, task);
+	if (field->offset < 0)
 		return alloc_set(event);
 
-	file = perf_event_get(fd);
+	file = perf_event_get(field->offset);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 
-	event->user_data_set = perf_user_data_get_set(perf_get_event(file)->user_data_set);
+	err = share_set(event, perf_get_event(file));
 	fput(file);
-	return event->user_data_set ? 0 : -EINVAL;
+	return err;
 }
 
-struct perf_user_data_set *perf_user_data_get_set(struct perf_user_data_set *set)
+void perf_user_data_inherit_set(struct perf_event *child, struct perf_event *from)
 {
-	if (set)
-		refcount_inc(&set->events);
-	return set;
+	child->user_data_exe_access = from->user_data_exe_access;
+	share_set(child, from);
 }
 
-void perf_user_data_put_set(struct perf_user_data_set *set)
+void perf_user_data_leave_set(struct perf_event *event)
 {
-	if (!set || !refcount_dec_and_test(&set->events))
+	struct perf_user_data_set *set = event->user_data_set;
+
+	if (!refcount_dec_and_test(&set->events))
 		return;
 
 	for (unsigned int i = 0; i < BIT(SET_BITS); i++) {
@@ -391,7 +416,7 @@ void perf_user_data_put_set(struct perf_user_data_set *set)
 		cond_resched();
 	}
 
-	/* For samples of the last event, and for an exit that is unlinking its binding. */
+	/* Wait for samples of the last event, and for an exit that is unlinking its binding. */
 	synchronize_rcu();
 	perf_user_data_put_buffers();
 	free_set(set);

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: how much a CPU may read in one go.
+ * PERF_SAMPLE_USER_DATA: how much a CPU may read without a break.
  *
  * One interrupt, or one page fault, takes a sample for any number of events. A
  * limit on each sample therefore does not bound how long the CPU is held up. So
- * the samples of a CPU share a budget, and read nothing once that is spent, until
- * the CPU has had a break.
+ * the samples of a CPU share a budget. Once the budget is spent, samples read
+ * nothing until the CPU has had a break.
  *
- * The budget is for work and not for time. Otherwise a slow or preempted virtual
- * CPU would skip ordinary samples.
+ * The budget counts work and not time. Otherwise a slow or preempted virtual CPU
+ * would skip ordinary samples.
  *
- * An irq_work tells when interrupts are enabled again. That alone is no break: the
- * next timer may be due already. So the budget comes back in proportion to the
- * time from then on.
+ * An irq_work notices when interrupts are enabled again. That moment alone is no
+ * break, because the next timer may be due already. So the budget comes back in
+ * proportion to the time that passes from then on.
  */
 
 #include <linux/minmax.h>
@@ -23,7 +23,7 @@
 
 /* The work that a nanosecond of a break makes up for. */
 #define REFILL_RATE	8
-/* The nanoseconds of a sample that reads nothing, with its interrupt. They are no break. */
+/* A skipped sample and its interrupt take this many nanoseconds, which are no break. */
 #define SKIPPED_TIME	3000
 
 static void start_break(struct irq_work *work)
@@ -83,7 +83,7 @@ bool __perf_user_data_begin_read(struct perf_user_data_budget *budget)
 
 void __perf_user_data_end_read(struct perf_user_data_budget *budget)
 {
-	/* A task's software event sees to this at its end. */
+	/* For a task's software event, perf_user_data_swevent_done() does this. */
 	if (!in_task() || !current->perf_recursion[0])
 		irq_work_queue(&budget->break_work);
 }

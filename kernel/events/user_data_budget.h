@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* PERF_SAMPLE_USER_DATA: how much a CPU may read in one go. See user_data_budget.c. */
 #ifndef _KERNEL_EVENTS_USER_DATA_BUDGET_H
 #define _KERNEL_EVENTS_USER_DATA_BUDGET_H
 
@@ -8,16 +7,13 @@
 
 struct perf_event;
 
-/* Work is counted in about the instructions that it takes. */
+/* A unit of work is about one instruction. */
 #define USER_DATA_BUDGET	750000
-/* Up to this, it is not worth finding out whether the CPU has had a break. */
+/* Up to this much work, it is not worth finding out whether the CPU has had a break. */
 #define USER_DATA_SMALL_WORK	50000
 
 #define USER_DATA_WORK_SAMPLE	200
-#define USER_DATA_WORK_STEP	25
-#define USER_DATA_WORK_LOAD	15
 #define USER_DATA_WORK_COPY	65
-#define USER_DATA_WORK_TAIL	7	/* for each byte after the last whole word */
 #define USER_DATA_WORK_BYTE	2
 #define USER_DATA_WORK_CHECK	50
 #define USER_DATA_WORK_LOOKUP	70
@@ -27,10 +23,10 @@ struct perf_event;
 
 /**
  * struct perf_user_data_budget - what the samples of one CPU have done without a break
- * @spent: their work. An update that an NMI interrupts loses what that has added.
- * @break_start: when interrupts were enabled again after that, or 0
+ * @spent: their work. If an NMI interrupts an update, the NMI's work is not counted.
+ * @break_start: when interrupts were enabled again after that work, or 0
  * @break_work: sets @break_start
- * @timer_id: the event of the latest timer
+ * @timer_id: the id of the event whose timer has fired last
  */
 struct perf_user_data_budget {
 	unsigned long	spent;
@@ -39,8 +35,6 @@ struct perf_user_data_budget {
 	u64		timer_id;
 };
 
-#ifdef CONFIG_PERF_USER_DATA
-
 DECLARE_PER_CPU(struct perf_user_data_budget, perf_user_data_budget);
 
 bool __perf_user_data_begin_read(struct perf_user_data_budget *budget);
@@ -48,7 +42,7 @@ void __perf_user_data_end_read(struct perf_user_data_budget *budget);
 void __perf_user_data_swevent_done(void);
 bool perf_user_data_timer_early(struct perf_event *event);
 
-/* Interrupts are disabled from here to perf_user_data_end_read(). */
+/* Returns whether a sample may read. Interrupts stay disabled until the read has ended. */
 static __always_inline bool perf_user_data_begin_read(struct perf_user_data_budget *budget)
 {
 	return likely(READ_ONCE(budget->spent) <= USER_DATA_SMALL_WORK) ||
@@ -63,7 +57,7 @@ static __always_inline bool perf_user_data_spend(struct perf_user_data_budget *b
 	return likely(budget->spent < USER_DATA_BUDGET);
 }
 
-/* For a sample that may read, and has done this much more @work. */
+/* End a read, which has done this much @work that is not counted yet. */
 static __always_inline void perf_user_data_end_read(struct perf_user_data_budget *budget,
 						    unsigned long work)
 {
@@ -75,21 +69,9 @@ static __always_inline void perf_user_data_end_read(struct perf_user_data_budget
 /* All events have had their samples of one software event or tracepoint. */
 static __always_inline void perf_user_data_swevent_done(void)
 {
-	if (unlikely(raw_cpu_read(perf_user_data_budget.spent) > USER_DATA_SMALL_WORK))
+	if (IS_ENABLED(CONFIG_PERF_USER_DATA) &&
+	    unlikely(raw_cpu_read(perf_user_data_budget.spent) > USER_DATA_SMALL_WORK))
 		__perf_user_data_swevent_done();
 }
-
-#else
-
-static inline void perf_user_data_swevent_done(void)
-{
-}
-
-static inline bool perf_user_data_timer_early(struct perf_event *event)
-{
-	return false;
-}
-
-#endif /* CONFIG_PERF_USER_DATA */
 
 #endif /* _KERNEL_EVENTS_USER_DATA_BUDGET_H */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: what a description may say, and the steps that it becomes.
+ * PERF_SAMPLE_USER_DATA: checking a description, and turning its nodes into steps.
  *
- * A node refers only to earlier ones, and nothing repeats within a repeat. So
- * one pass finds the most that a sample can cost, and the reader checks nothing.
+ * A node refers only to earlier nodes, and repeats do not nest. So one pass over
+ * the nodes finds the most that a sample can cost, and the code that runs the steps
+ * has nothing left to check.
  */
 
 #include <linux/build_bug.h>
@@ -12,13 +13,42 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "user_data.h"
+#include "user_data_access.h"
+#include "user_data_attr.h"
 #include "user_data_budget.h"
+#include "user_data_desc.h"
 
-static_assert(sizeof(struct perf_user_data_node) == 24);
-static_assert(sizeof(struct perf_user_data_bind) == 32);
-static_assert(sizeof(struct perf_user_data_bound) == 8);
-static_assert(sizeof(struct perf_user_data_item) == 4);
+#define USER_DATA_WORK_STEP	25
+#define USER_DATA_WORK_LOAD	15
+#define USER_DATA_WORK_TAIL	7	/* for each byte after the last whole word */
+
+/* The structures of the ABI keep their sizes, and their members leave no holes. */
+static void build_check_abi(void)
+{
+	struct perf_user_data_bound bound;
+	struct perf_user_data_item item;
+	struct perf_user_data_node node;
+	struct perf_user_data_bind bind;
+
+	BUILD_BUG_ON(sizeof(node) != 24);
+	BUILD_BUG_ON(sizeof(node) !=
+		     sizeof(node.base) + sizeof(node.reg) + sizeof(node.parent) +
+		     sizeof(node.load) + sizeof(node.clear) + sizeof(node.shift) +
+		     sizeof(node.action) + sizeof(node.count) + sizeof(node.max) +
+		     sizeof(node.budget) + sizeof(node.step) + sizeof(node.offset));
+
+	BUILD_BUG_ON(sizeof(bind) != 32);
+	BUILD_BUG_ON(sizeof(bind) !=
+		     sizeof(bind.target) + sizeof(bind.fd) + sizeof(bind.id) +
+		     sizeof(bind.nr_nodes) + sizeof(bind.nodes) + sizeof(bind.__reserved));
+
+	BUILD_BUG_ON(sizeof(bound) != 8);
+	BUILD_BUG_ON(sizeof(bound) != sizeof(bound.id) + sizeof(bound.size) +
+				      sizeof(bound.status) + sizeof(bound.__reserved));
+
+	BUILD_BUG_ON(sizeof(item) != 4);
+	BUILD_BUG_ON(sizeof(item) != sizeof(item.node) + sizeof(item.status) + sizeof(item.size));
+}
 
 static bool repeats(const struct perf_user_data_node *node)
 {
@@ -85,7 +115,10 @@ static u64 subtree_size(const struct perf_user_data_node *repeat, u64 element)
 	return repeat->budget ? min(all, repeat->budget + element) : all;
 }
 
-/* Set the size and the window of @desc, and @repeat_of: the repeat that a node is or is in. */
+/*
+ * Set the size and the window of @desc. Fill in @repeat_of, which gives for each node
+ * the number of the repeat that the node is, or is in.
+ */
 static int check(struct perf_user_data_desc *desc, const struct perf_user_data_node *nodes,
 		 unsigned int nr_nodes, u8 *repeat_of)
 {
@@ -251,6 +284,8 @@ struct perf_user_data_desc *perf_user_data_make_desc(const struct perf_user_data
 	u8 repeat_of[PERF_USER_DATA_MAX_NODES + 2] = { };
 	unsigned int nr_steps = 0;
 	int err;
+
+	build_check_abi();
 
 	for (unsigned int i = 0; i < nr_nodes; i++)
 		nr_steps += !only_adds(&nodes[i]) + repeats(&nodes[i]);

@@ -9,7 +9,8 @@
 #include <linux/perf_event.h>
 #include <linux/sizes.h>
 
-#include "user_data.h"
+#include "user_data_desc.h"
+#include "user_data_tree.h"
 
 #define TLS		.base = PERF_USER_DATA_BASE_TLS
 #define AT(addr)	.base = PERF_USER_DATA_BASE_ABS, .offset = (addr)

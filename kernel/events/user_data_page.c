@@ -1,46 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: which user pages may be read.
+ * PERF_SAMPLE_USER_DATA: reading only after a look at the page table.
  *
- * The address comes from a register or a pointer that may hold anything, and
- * the reader need not be the owner. Being mapped is therefore not enough: a
- * read from a device has side effects, and memfd_secret() promises that the
- * kernel does not copy its pages. The VMA would tell, but cannot be looked up
- * in an NMI, so ask the page table.
+ * An address comes from a register or a pointer that may hold anything, and the
+ * opener of the event need not own the memory. So it is not enough that a page is
+ * mapped: a read from a device has side effects, and memfd_secret() promises that
+ * the kernel does not copy its pages. The VMA would tell what a page is, but it
+ * cannot be looked up in an NMI. This file asks the page table instead.
  *
- * Few processes have such memory at all. mm->perf_check_pages is zero in the
- * others, and a sample then reads without asking.
+ * Few processes have such memory at all. Samples of other processes come here only
+ * after a fault; see include/linux/perf_user_data.h.
  */
 
 #include <linux/memremap.h>
 #include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
-#include <linux/perf_user_data.h>
 #include <linux/pgtable.h>
-#include <linux/secretmem.h>
 #include <linux/set_memory.h>
 
-#include "user_data_read.h"
+#include "user_data_page.h"
 
 /* A page table then needs no mapping, and an entry is read with one load. */
 static_assert(IS_ENABLED(CONFIG_64BIT));
-
-/**
- * perf_user_data_mmap - note a mapping that can have device or secret memory
- * @vma: a new or changed mapping of a file, under the mmap write lock
- *
- * What has no file is anonymous, or is the kernel's own, like the vDSO's data.
- * A character device counts whatever its flags, for its driver may set them later.
- */
-void perf_user_data_mmap(struct vm_area_struct *vma)
-{
-	struct mm_struct *mm = vma->vm_mm;
-
-	if ((vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)) || vma_is_secretmem(vma) ||
-	    (S_ISCHR(file_inode(vma->vm_file)->i_mode) && !vma_is_anonymous(vma)))
-		WRITE_ONCE(mm->perf_check_pages, mm->perf_check_pages | PERF_CHECK_PAGES_EVER);
-}
 
 static noinline bool pfn_is_plain_memory(struct reader *r, unsigned long pfn)
 {
@@ -149,8 +131,8 @@ pte:
  *
  * Like perf_get_pgtable_size(), this relies on disabled interrupts to keep the
  * page tables from being freed. It takes no reference on the page: the last
- * one could not be dropped here. So nothing stops another thread from replacing
- * the mapping before the read, which then reads the new mapping, or fails.
+ * reference could not be dropped here. So nothing stops another thread from
+ * replacing the mapping before the read, which then reads the new mapping, or fails.
  *
  * The read itself would fail on a page's protection, but at the cost of a fault.
  */
@@ -165,7 +147,7 @@ static __always_inline bool page_ok(struct reader *r, unsigned long addr)
 	return true;
 }
 
-/* Where to read the @size bytes of a word that is not plain, or ULONG_MAX if not at all. */
+/* Returns where to read a word of @size bytes, or ULONG_MAX if it must not be read. */
 unsigned long perf_user_data_check(struct reader *r, unsigned long addr, unsigned long size)
 {
 	perf_user_data_spend(r->budget, USER_DATA_WORK_CHECK);

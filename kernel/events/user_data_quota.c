@@ -2,8 +2,8 @@
 /*
  * PERF_SAMPLE_USER_DATA: how much kernel memory a user's bindings may pin.
  *
- * A set lasts as long as one descriptor, so RLIMIT_NOFILE is no limit to speak of,
- * and not every user is in a memory cgroup that has one.
+ * One file descriptor keeps a whole set of bindings alive, so RLIMIT_NOFILE hardly
+ * limits that memory. And not every user is in a memory cgroup that has a limit.
  */
 
 #include <linux/capability.h>
@@ -13,11 +13,11 @@
 #include <linux/sizes.h>
 #include <linux/user_namespace.h>
 
-#include "user_data.h"
+#include "user_data_quota.h"
 
 /*
- * A fork cannot be told that its copy was refused, so some room is kept for those.
- * The rest of 32 MiB is for what the allocators add.
+ * A fork cannot be told that its copy was refused, so copies get some more room.
+ * With what the allocators add, a user stays below 32 MiB.
  */
 #define REQUESTS_LIMIT	(24 * SZ_1M)
 #define COPIES_LIMIT	(28 * SZ_1M)

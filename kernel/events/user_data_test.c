@@ -10,7 +10,9 @@
 #include <linux/sizes.h>
 
 #include "internal.h"
-#include "user_data.h"
+#include "user_data_access.h"
+#include "user_data_attr.h"
+#include "user_data_field.h"
 
 #define FIELD(_base, _size, ...) \
 	{ .base = PERF_USER_DATA_BASE_##_base, .size = (_size), __VA_ARGS__ }
@@ -67,7 +69,8 @@ static void test_attr(struct kunit *test)
 
 	memcpy(attr.sample_user_data, c->fields, sizeof(c->fields));
 
-	KUNIT_ASSERT_EQ(test, perf_user_data_validate(&attr), c->err);
+	KUNIT_ASSERT_EQ(test, perf_user_data_validate(&attr, perf_user_data_nr_fields(&attr)),
+			c->err);
 	if (c->err)
 		return;
 

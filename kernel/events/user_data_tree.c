@@ -1,28 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PERF_SAMPLE_USER_DATA: reading what a description says, by running the steps
- * that user_data_desc.c has made of it.
+ * PERF_SAMPLE_USER_DATA: reading what a description asks for.
+ *
+ * This runs the steps that user_data_desc.c has made of the nodes, and writes an item
+ * for each copy and for the end of each repeat. Each node is a site of its own.
  */
 
 #include <linux/perf_event.h>
 
 #include "user_data_read.h"
+#include "user_data_tree.h"
 
-/* A description that is being read. The arrays are by node number. */
+static_assert(PERF_USER_DATA_MAX_ITEMS_SIZE <= USER_DATA_MAX_READ);
+
+/**
+ * struct walk - the state of a description that is being read
+ * @addr: for each node, the pointer that it has loaded, or else its address. This is
+ *	0 if the node has failed.
+ * @status: for each node whose @addr is 0, the node's status
+ * @item: for each node that copies bytes, where in @items its latest item is
+ * @items: the first item
+ * @left: how many more elements the current repeat may have
+ * @at_max: the status that the current repeat gets if it has that many
+ * @full: the place in @items at which the budget of the current repeat is spent
+ */
 struct walk {
-	/* The pointer that each node has loaded, or else its address. 0 if it has failed. */
 	unsigned long	addr[PERF_USER_DATA_MAX_NODES + 1];
-	/* Valid only where that is 0. */
 	u8		status[PERF_USER_DATA_MAX_NODES + 1];
-	/* Where in @items its latest item is, unless that is a string. */
 	u16		item[PERF_USER_DATA_MAX_NODES + 1];
 	void		*items;
-
-	/* Of the list or array under way: how many more elements it may have, */
 	unsigned long	left;
-	/* its status if it has them all, */
 	int		at_max;
-	/* and where in the items its budget is spent. */
 	void		*full;
 };
 
@@ -40,9 +48,9 @@ static __always_inline int load_packed(struct reader *r, const struct perf_user_
 	int status;
 
 	if (step->load == sizeof(long))
-		status = load_pointer(r, step, *addr, sizeof(long), addr);
+		status = load_pointer(r, &step->node, *addr, sizeof(long), addr);
 	else
-		status = load_pointer(r, step, *addr, sizeof(u32), addr);
+		status = load_pointer(r, &step->node, *addr, sizeof(u32), addr);
 	if (unlikely(status))
 		return status;
 
@@ -61,7 +69,7 @@ static __always_inline int locate(struct reader *r, struct walk *w,
 {
 	int status;
 
-	/* That of node 0, which stands for a base, is 0 too. */
+	/* Node 0 stands for a base. Its address is 0, like that of a failed node. */
 	*addr = w->addr[step->parent];
 	if (unlikely(!*addr)) {
 		status = step->base ? read_base(r, step->base, step->reg, data, addr) :
@@ -74,7 +82,7 @@ static __always_inline int locate(struct reader *r, struct walk *w,
 
 	*addr += step->start;
 	if (likely(step->plain_load)) {
-		status = load_pointer(r, step, *addr, sizeof(long), addr);
+		status = load_pointer(r, &step->node, *addr, sizeof(long), addr);
 	} else {
 		status = step->load ? load_packed(r, step, addr) : PERF_USER_DATA_OK;
 		w->status[step->node] = PERF_USER_DATA_OK;
@@ -86,7 +94,7 @@ static __always_inline int locate(struct reader *r, struct walk *w,
 	return PERF_USER_DATA_OK;
 }
 
-/* How many bytes or elements there are. The sample has the very integer that is used. */
+/* Take a count from its item, so that the sample has the very integer that is used. */
 static __always_inline int read_count(const struct perf_user_data_item *item, unsigned long *count)
 {
 	if (item->status)
@@ -136,7 +144,7 @@ copy_item(struct reader *r, const struct walk *w, const struct perf_user_data_st
 		len = min_t(unsigned long, len, step->max);
 	}
 
-	got = copy_bytes(r, step, to, addr + step->offset, len, string);
+	got = copy_bytes(r, &step->node, to, addr + step->offset, len, string);
 	return !string && unlikely(step->width) ? end_wide_string(r, to, step->width, got) : got;
 }
 
@@ -175,8 +183,9 @@ static __always_inline void *add_item(struct perf_user_data_item *item, u8 node,
  * @addr32: whether addresses wrap at 32 bits
  * @items: room for @desc->size bytes and a u32
  *
- * Return: how many of those are items. A u32 of 0 follows them, and the rest may
- * be overwritten too. Or -EBUSY if the CPU's budget does not cover them all.
+ * Return: how many bytes the items take, or -EBUSY if the CPU's budget does not cover
+ * all of them. A u32 of 0 follows the items, and the rest of the room may have been
+ * overwritten too.
  */
 int perf_user_data_read_tree(const struct perf_user_data_desc *desc,
 			     struct perf_sample_data *data, bool addr32, void *items)

@@ -11,11 +11,11 @@ CFLAGS		+= -O2 -g -Wall -Wextra -Wno-missing-field-initializers -D_GNU_SOURCE
 CFLAGS		+= $(KHDR_INCLUDES) -idirafter ../include
 LDLIBS		+= -pthread
 
-PROGS		:= $(addprefix $(O)/,bind-string count-by-tls demo-server user-data-bench)
-PROGS		+= $(addprefix $(O)/,user-data-bench-fork user-data-bench-spin)
-PROGS		+= $(O)/user-data-bench-stall
-PROGS		+= $(O)/demo-memory
-PROGS		+= $(O)/user-data-bench-call
+PROGS		:= $(addprefix $(O)/,count-by-tls demo-memory demo-server)
+PROGS		+= $(O)/bind-string
+PROGS		+= $(addprefix $(O)/,user-data-bench-call user-data-bench-fork)
+PROGS		+= $(addprefix $(O)/,user-data-bench-spin user-data-bench-stall)
+PROGS		+= $(O)/user-data-bench
 
 all: $(PROGS)
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The benchmark's peer: a BPF program that fetches the same bytes. */
+/* The benchmark compares user data with these BPF programs, which fetch the same bytes. */
 #ifndef _USER_DATA_BENCH_BPF_H
 #define _USER_DATA_BENCH_BPF_H
 

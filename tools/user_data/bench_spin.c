@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A fixed amount of work, for timing a profiler, with 32 bytes behind a thread-local
- * pointer. With an argument, it only prints how far that is from the thread pointer.
+ * This program does a fixed amount of work, for timing a profiler. It keeps 32 bytes
+ * behind a thread-local pointer. With an argument, it only prints the offset of that
+ * pointer from the thread pointer.
  */
 
 #include <stdio.h>

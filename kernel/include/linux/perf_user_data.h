@@ -1,40 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What PERF_SAMPLE_USER_DATA has to know of the life of an address space. */
+/*
+ * PERF_SAMPLE_USER_DATA must not read device memory or secret memory, and has to
+ * look at the page table to recognize such a page. These hooks mark the few address
+ * spaces that can have any, so that samples of all others can read without looking.
+ */
 #ifndef _LINUX_PERF_USER_DATA_H
 #define _LINUX_PERF_USER_DATA_H
 
-#include <linux/list.h>
-#include <linux/mm_types.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/secretmem.h>
 
 #ifdef CONFIG_PERF_USER_DATA
 
-/* In mm->perf_check_pages, which is written under the mmap write lock. */
+/* The bits of mm->perf_check_pages, which is written under the mmap write lock. */
 #define PERF_CHECK_PAGES_MMAP	BIT(0)	/* a file is being mapped */
-#define PERF_CHECK_PAGES_EVER	BIT(1)	/* it has had device or secret memory */
+#define PERF_CHECK_PAGES_EVER	BIT(1)	/* the mm has had device or secret memory */
 
-int __perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm);
-void __perf_user_data_mm_exit(struct mm_struct *mm);
-
-static inline void perf_user_data_mm_init(struct mm_struct *mm)
+/*
+ * Note a new or changed mapping of a file. A mapping without a file is anonymous, or
+ * is the kernel's own, like the vDSO's data. A character device counts whatever the
+ * flags of its mapping are, because its driver may set them later.
+ */
+static inline void perf_user_data_mmap(struct vm_area_struct *vma)
 {
-	INIT_HLIST_HEAD(&mm->perf_bindings);
-}
+	struct mm_struct *mm = vma->vm_mm;
 
-/* After dup_mmap(), so that this covers each mapping that it has copied. */
-static inline int perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
-{
-	mm->perf_check_pages = READ_ONCE(oldmm->perf_check_pages) & PERF_CHECK_PAGES_EVER;
-
-	if (likely(hlist_empty(&oldmm->perf_bindings)))
-		return 0;
-
-	return __perf_user_data_mm_dup(mm, oldmm);
-}
-
-static inline void perf_user_data_mm_exit(struct mm_struct *mm)
-{
-	if (unlikely(!hlist_empty(&mm->perf_bindings)))
-		__perf_user_data_mm_exit(mm);
+	if ((vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP)) || vma_is_secretmem(vma) ||
+	    (S_ISCHR(file_inode(vma->vm_file)->i_mode) && !vma_is_anonymous(vma)))
+		WRITE_ONCE(mm->perf_check_pages, mm->perf_check_pages | PERF_CHECK_PAGES_EVER);
 }
 
 /* A driver can put its pages in the page table before the VMA says what they are. */
@@ -44,7 +38,7 @@ static inline void perf_user_data_mmap_begin(struct mm_struct *mm, struct file *
 		return;
 
 	WRITE_ONCE(mm->perf_check_pages, mm->perf_check_pages | PERF_CHECK_PAGES_MMAP);
-	/* Before the driver's stores to the page table. */
+	/* Order the mark before the driver's stores to the page table. */
 	smp_wmb();
 }
 
@@ -54,28 +48,18 @@ static inline void perf_user_data_mmap_end(struct mm_struct *mm, struct file *fi
 		WRITE_ONCE(mm->perf_check_pages, mm->perf_check_pages & ~PERF_CHECK_PAGES_MMAP);
 }
 
+/* Call this after dup_mmap(), so that the mark covers each mapping that was copied. */
+static inline void perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
+{
+	mm->perf_check_pages = READ_ONCE(oldmm->perf_check_pages) & PERF_CHECK_PAGES_EVER;
+}
+
 #else
 
-static inline void perf_user_data_mm_init(struct mm_struct *mm)
-{
-}
-
-static inline int perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)
-{
-	return 0;
-}
-
-static inline void perf_user_data_mm_exit(struct mm_struct *mm)
-{
-}
-
-static inline void perf_user_data_mmap_begin(struct mm_struct *mm, struct file *file)
-{
-}
-
-static inline void perf_user_data_mmap_end(struct mm_struct *mm, struct file *file)
-{
-}
+static inline void perf_user_data_mmap(struct vm_area_struct *vma) { }
+static inline void perf_user_data_mmap_begin(struct mm_struct *mm, struct file *file) { }
+static inline void perf_user_data_mmap_end(struct mm_struct *mm, struct file *file) { }
+static inline void perf_user_data_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm) { }
 
 #endif /* CONFIG_PERF_USER_DATA */
 

@@ -11,7 +11,7 @@ ours=$(command -v perf)
 stock=${PERF_STOCK:-$ours}
 as=()
 # A library's variable, so that perf traces the workload until it has found this program.
-wish=(--user-data lib_global --user-data-exe "$witness")
+request=(--user-data lib_global --user-data-exe "$witness")
 
 # observe PERF ARGS...: what the workload prints, and the status that perf ends with
 observe() {
@@ -27,7 +27,7 @@ alike() {
 
 	expected=$(observe "$stock" -- "${@:3}")
 	if grep -q -e "$2" <<<"$expected"; then
-		same "$1" "$expected" "$(observe "$ours" "${wish[@]}" -- "${@:3}")"
+		same "$1" "$expected" "$(observe "$ours" "${request[@]}" -- "${@:3}")"
 	else
 		fail "$1: no '$2' without user data, in: $expected $(cat "$tmp/err")"
 	fi
@@ -70,10 +70,16 @@ signals() {
 	alike "an ignored signal in a long write()" 'write: 1048576$' "$witness" write
 	alike "job control" 'status: 0xffff$' "${wrapper[@]}" "$witness" stops
 	alike "the end by a signal" 'status 134' "${wrapper[@]}" "$witness" abort
+
+	# shellcheck disable=SC2016
+	record sh -c '(until grep -q "^State:.T" /proc/$$/status; do sleep 0.1; done
+		sleep 0.5; kill -CONT $$) & kill -STOP $$; exec "$0"' "$progs/layout-gd"
+	same "a stop of the workload does not end the recording" 3 \
+		"$(perf script -i "$data" -F addr | grep -cw 20000000)"
 }
 
 inheritance() {
-	local wish=(--user-data lib_global --user-data witness_global)
+	local request=(--user-data lib_global --user-data witness_global)
 
 	# libdw opens the file of dwz itself, before perf starts the workload.
 	needs dwz || return
@@ -84,9 +90,9 @@ inheritance() {
 
 # perf tries the program out beforehand, to see whether it has the variable.
 trial() {
-	local wish=(--user-data lib_global) variable
+	local request=(--user-data lib_global) variable
 
-	WITNESS_LOG=$tmp/log observe "$ours" "${wish[@]}" "$witness" >/dev/null
+	WITNESS_LOG=$tmp/log observe "$ours" "${request[@]}" "$witness" >/dev/null
 	same "a constructor runs once" constructor "$(cat "$tmp/log")"
 
 	# perf itself has the library too.
@@ -95,12 +101,12 @@ trial() {
 
 		same "${variable##*/} runs once in the workload" \
 			"$(observe "$ours" "$witness" 9>&1)" \
-			"$(observe "$ours" "${wish[@]}" "$witness" 9>&1)"
+			"$(observe "$ours" "${request[@]}" "$witness" 9>&1)"
 	done
 }
 
 privileges() {
-	local ours=$tmp/perf stock=$tmp/stock wish=("${wish[@]/$progs/$tmp}")
+	local ours=$tmp/perf stock=$tmp/stock request=("${request[@]/$progs/$tmp}")
 	# Such an exec ends the events, and perf then sends SIGTERM to the workload.
 	local as=(env --block-signal=TERM
 		  setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Export user data to pprof and flame graphs (host)
+# Options and waits in the exports of user data (host)
 # SPDX-License-Identifier: GPL-2.0
 
 shelldir=$(dirname "$0")

@@ -202,7 +202,7 @@ off_cpu=(--off-cpu --user-data tag)
 refused 'leave out -C' "${off_cpu[@]}" -C 0 -- "$waiter" split
 refused 'with --overwrite' "${off_cpu[@]}" --overwrite -- "$waiter" split
 refused 'leave out --per-thread' "${off_cpu[@]}" --per-thread -- "$waiter" split
-refused "has a value called 'offcpu'" --off-cpu --user-data offcpu=tag -- "$waiter" split
+refused "'offcpu' is a value of --off-cpu" --off-cpu --user-data offcpu=tag -- "$waiter" split
 
 if ! perf check feature -q bpf_skeletons; then
 	record --off-cpu true

@@ -14,7 +14,7 @@ perf check feature -q dwarf || skip "perf is built without libdw"
 [ -e /sys/bus/event_source/devices/cpu/caps/pmu_name ] || skip "there is no Intel PMU of one kind"
 for event in cycles instructions mem-loads ""; do
 	[ -n "$event" ] || skip "there is no precise event"
-	opens $event:upp && break
+	opens "$event:upp" && break
 done
 
 period=(-c 10007 -m 512 -B)
@@ -110,7 +110,7 @@ test_default_precision() {
 	done
 }
 
-# start_top OPTIONS...: until it has opened its events
+# start_top OPTIONS...: start perf top, and wait until it has opened its events
 start_top() {
 	local pid
 
@@ -129,8 +129,8 @@ test_top() {
 	same "perf top" sample_stack_user "$(awk -v RS='perf_event_attr:' '/sample_stack_user/' \
 		"$tmp/out" | grep -ao 'precise_ip\|sample_stack_user' | sort -u)"
 
-	opens $event:upp -I || return
-	start_top -e $event:upp "${stack[@]}"
+	opens "$event:upp" -I || return
+	start_top -e "$event:upp" "${stack[@]}"
 	same "perf top: warnings" 1 "$(grep -ac 'a precise event' "$tmp/out")"
 }
 
@@ -151,7 +151,7 @@ test_precise_event() {
 		at_least "$build: chains that are not wrong" $((all * 98 / 100)) $((all - wrong))
 	done
 
-	record tail -e $event:upp "${period[@]}" "${stack[@]}" -- "$progs/skid-cc-O2" long 40000
+	record tail -e "$event:upp" "${period[@]}" "${stack[@]}" -- "$progs/skid-cc-O2" long 40000
 	count_chains tail
 	at_least "through a tail call: right chains" $((all * 98 / 100)) "$right"
 }
@@ -162,9 +162,9 @@ warnings() {
 }
 
 test_warning() {
-	same "two events" 1 "$(warnings -e $event:upp,$event:up "${stack[@]}")"
-	same "register base" 1 "$(warnings -e $event:upp "${red_zone[@]}")"
-	same "registers" 0 "$(warnings -e $event:upp -I)"
+	same "two events" 1 "$(warnings -e "$event:upp,$event:up" "${stack[@]}")"
+	same "register base" 1 "$(warnings -e "$event:upp" "${red_zone[@]}")"
+	same "registers" 0 "$(warnings -e "$event:upp" -I)"
 	same "default event" 0 "$(warnings "${stack[@]}" "${red_zone[@]}")"
 }
 
@@ -214,11 +214,11 @@ test_default_event
 test_default_precision
 test_top
 test_all_registers
-if opens $event:upp -I; then
+if opens "$event:upp" -I; then
 	test_precise_event
 	test_warning
 	test_large_pebs
 else
-	refuses 'no precise samples with registers' record -o "$tmp/probe" -e $event:upp -I -- true
+	refuses 'no precise samples with registers' record -o "$tmp/probe" -e "$event:upp" -I -- true
 fi
 exit $err

@@ -37,12 +37,12 @@ offsets() {
 		}'
 }
 
-# hitms OPTIONS...: those of the shared total
+# hitms OPTIONS...: print the HITMs of the shared total
 hitms() {
 	c2c "$@" | awk -v line="$line" '$2 == line { n = $6 } END { print n + 0 }'
 }
 
-# The same from the samples
+# Count the same HITMs from the samples.
 sampled_hitms() {
 	perf script -i "$data" -F addr,data_src,udata |
 		grep -c "^ *${line#0x} .*SNP HitM.*route=\"$1"

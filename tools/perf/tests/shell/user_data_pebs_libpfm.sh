@@ -30,7 +30,7 @@ if ! perf check feature -q libpfm4; then
 	finish
 fi
 
-# with_leader EVENT: in a group, where the CPU needs that
+# with_leader EVENT: put EVENT in a group with a leader, if the CPU needs one
 with_leader() {
 	if compgen -G '/sys/bus/event_source/devices/cpu*/events/mem-loads-aux' >/dev/null; then
 		echo "{r8203:u,$1}"

@@ -15,6 +15,8 @@ refused "no symbol 'go'" --user-data @go "$progs/layout-gd"
 refused "'errno' cannot have this type" --user-data errno:string "$progs/layout-gd"
 
 refused 'is not PHP' --user-data php "$progs/layout-gd"
+# A bare name is the preset, even in a program that has a variable of that name.
+refused 'is not PHP' --user-data php "$progs/preset-variables"
 refused 'is not Ruby' --user-data ruby:stack "$progs/layout-gd"
 refused 'has no HotSpot JVM' --user-data java "$progs/layout-gd"
 refused 'PHP 9.9 is not a known version' --user-data php "$progs/preset-future"

@@ -10,11 +10,22 @@ needs_kernel
 
 here=$(dirname "$(realpath "$0")")/user_data
 
-record --user-data java --user-data php:u8 --user-data ruby "$progs/preset-variables"
-same "a program's own variables go first" 'java=1 php=2 ruby=3' "$(marks)"
+record --user-data ::java --user-data ::php:u8 --user-data ::ruby "$progs/preset-variables"
+same "with ::, a preset's name is a variable" 'java=1 php=2 ruby=3' "$(marks)"
 
 record --user-data auto --user-data file "$progs/preset-variables"
-same "and so do their names" 'file=4' "$(marks | sed 's/[a-z_]*=\[other program\] *//g')"
+same "a variable keeps its name next to auto" 'file=4' "$(marks | sed 's/[a-z_]*=\[other program\] *//g')"
+
+# names_of EXPRESSION...: the names of the values in a recording
+names_of() {
+	record "${@/#/--user-data=}" "$progs/preset-variables"
+	perf report --header-only -i "$data" | sed -n 's/^# user data : name = \([^,]*\),.*/\1/p' |
+		xargs
+}
+
+same "each preset of auto gives way to a name that is written" \
+	'go.goroutine python.function otel goroutine function thread_name' \
+	"$(names_of auto {goroutine,function,thread_name}=%ax | cut -d ' ' -f 1-6)"
 
 needs_marks
 for program in python3 php ruby; do

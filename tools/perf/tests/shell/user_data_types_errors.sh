@@ -19,7 +19,7 @@ bad c \
 	'((conn_t *)code)->id' 'only a pointer, or an integer of its size' \
 	'(double)code' 'can cast only' \
 	code:string 'this number is not text' number:string 'this pointer is not text' \
-	user:string 'this structure is not text' alone:slice 'no length that perf can tell' \
+	user:string 'this structure is not text' alone:slice 'no length that its type shows' \
 	length_first:u64 'this is a text' cost:u32 'floating-point' code:f32 'neither a float'
 
 bad optimized \
@@ -59,7 +59,7 @@ bad cxx-gcc \
 	'(shop::Order *)shop::owned' 'moves the pointer' \
 	shop::wide 'wide characters' shop::brief:u64 'this is a text' shop::sizes:string 'not text'
 for program in cxx-{gcc,units,clang}; do
-	bad $program shop::gift.id 'this member is static; write shop::Gift::id' \
+	bad "$program" shop::gift.id 'this member is static; write shop::Gift::id' \
 		'shop::seen[1]' 'the bits of a bitset'
 done
 bad cxx-nodwarf shop::brief:string 'is a class of the C++ library'
@@ -77,6 +77,19 @@ if grep -q 'Did you mean' "$tmp/err"; then
 else
 	skip "the C library has no debug symbols"
 fi
+
+# A stripped program may lack its debug symbols, or may only start the program that was meant.
+strip -o "$tmp/stripped" "$progs/types-c"
+id=$(readelf -n "$tmp/stripped" | sed -n 's/.*Build ID: //p')
+bad "$tmp/stripped" delta "It is stripped: install its debug symbols (build id $id)"
+told 'with --debuginfod'
+told 'with --user-data-exe'
+
+# The build-id cache can have those debug symbols.
+mkdir -p "$tmp/cache/.build-id/${id:0:2}/${id:2}"
+objcopy --only-keep-debug "$progs/types-c" "$tmp/cache/.build-id/${id:0:2}/${id:2}/debug"
+perf --buildid-dir "$tmp/cache" record -o /dev/null --user-data Phase "$tmp/stripped" 2>"$tmp/err"
+told 'Did you mean phase?'
 
 refused "no symbol 'first'" --user-data first --user-data second "$progs/types-c"
 told "no symbol 'second'"

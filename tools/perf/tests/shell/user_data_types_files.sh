@@ -103,9 +103,4 @@ if [ -n "$shared" ] && needs python3; then
 	unset 'perf_record[-1]'
 fi
 
-if needs dpkg-query; then
-	bad "$(command -v sleep)" nothing \
-		'the package coreutils-dbgsym), or fetch them with --debuginfod'
-fi
-
 finish

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Read the parameters of the sampled function from the sample's registers and
- * memory. DWARF is consulted once per address.
+ * Reading the parameters of the sampled function from the sample's registers and memory.
+ *
+ * This is the core of value profiling. dwarf-image.c opens the DWARF of a DSO. For each
+ * address that is sampled, dwarf-params.c works out once where each parameter is, and
+ * dwarf-frame.c weeds out the locations that do not really hold there. For each sample,
+ * dwarf-expr.c then evaluates the locations. moment.c says whether the sample's registers and
+ * memory are from the same moment as its address.
  */
 #include "value-profile/args.h"
 
@@ -13,14 +18,16 @@
 #include "util/addr_location.h"
 #include "util/dso.h"
 #include "util/evsel.h"
-#include "util/hashmap.h"
 #include "util/map.h"
 #include "util/perf_regs.h"
 #include "util/sample.h"
 #include "util/strbuf.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "user-data/format/sample.h"
+#include "user-data/intmap.h"
+#include "user-data/report/names.h"
+#include "user-data/sample.h"
+#include "user-data/text.h"
 #include "value-profile/dwarf-image.h"
 #include "value-profile/dwarf-params.h"
 #include "value-profile/moment.h"
@@ -28,16 +35,17 @@
 /* How far below the stack pointer an x86-64 function may keep variables. */
 #define RED_ZONE	128
 
-/* A cause of missing values is worth a warning from this share of the look-ups on. */
+/* perf warns of a cause of missing values if it affects this share of the look-ups. */
 #define WARN_PERCENT	2
 
 /**
  * struct dso_args - what is known about one DSO
- * @dso: Holds a reference.
- * @image: NULL without DWARF.
- * @reg_map: NULL for an architecture that has none.
- * @sites: Address to struct dwarf_params or NULL; [1] for retired instructions.
- * @nr_no_dwarf: Look-ups that failed for want of DWARF.
+ * @dso: The DSO, of which this holds a reference.
+ * @image: Its DWARF, or NULL if it has none.
+ * @reg_map: Its registers, or NULL if its architecture is not supported.
+ * @sites: Maps from an address to its struct dwarf_params, or to NULL. The second is for
+ *	samples whose registers are those after the instruction.
+ * @nr_no_dwarf: How many look-ups have failed for want of DWARF.
  */
 struct dso_args {
 	struct dso *dso;
@@ -47,6 +55,7 @@ struct dso_args {
 	u64 nr_no_dwarf;
 };
 
+/* What a sample would have needed for a parameter to be read. */
 enum lack {
 	LACK_NOTHING,
 	LACK_REGS,
@@ -66,19 +75,9 @@ struct reader {
 	enum lack lack;
 };
 
-static size_t key_hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool key_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
 static struct hashmap * const dsos = &(struct hashmap){
-	.hash_fn = key_hash,
-	.equal_fn = key_equal,
+	.hash_fn = intmap__hash,
+	.equal_fn = intmap__equal,
 };
 
 static const struct sample_value no_dwarf = { .kind = SAMPLE_VALUE_NO_DWARF };
@@ -99,7 +98,7 @@ static struct dso_args *dso_args__findnew(struct map *map)
 	}
 	args->dso = dso__get(dso);
 	for (size_t i = 0; i < ARRAY_SIZE(args->sites); i++)
-		hashmap__init(&args->sites[i], key_hash, key_equal, NULL);
+		hashmap__init(&args->sites[i], intmap__hash, intmap__equal, NULL);
 
 	/* This finds the DSO's files and how its addresses translate. */
 	map__load(map);
@@ -129,7 +128,7 @@ static int read_reg(struct dwarf_expr_ctx *ctx, unsigned int regno, u64 *val)
 	struct reader *r = container_of(ctx, struct reader, ctx);
 	const struct reg_map *map = r->reg_map;
 
-	/* A floating point or vector register: no option would help. */
+	/* This is a floating-point or vector register, so no option would help. */
 	if (regno >= map->nr)
 		return -ENODATA;
 	if (r->moment == SAMPLE_MOMENT_LATE) {
@@ -162,13 +161,12 @@ static bool read_stack_dump(struct reader *r, u64 addr, void *buf, size_t size)
 
 static bool read_user_data(struct reader *r, u64 addr, void *buf, size_t size)
 {
-	struct evsel *evsel = r->sample->user_data.evsel;
-	struct user_data_raw raw;
+	struct perf_user_data_result result;
+	struct user_data_copy copy;
+	const void *data;
 
-	for (unsigned int i = 0; evsel && i < PERF_USER_DATA_MAX_FIELDS; i++) {
-		if (perf_sample__user_data_raw(r->sample, &evsel->core.attr, evsel->needs_swap,
-					       i, &raw) &&
-		    copy_from(raw.result.addr, raw.data, raw.result.copied, addr, buf, size))
+	for (int i = 0; (data = perf_sample__user_data_field(r->sample, i, &result, &copy)); i++) {
+		if (copy_from(result.addr, data, result.copied, addr, buf, size))
 			return true;
 	}
 	return false;
@@ -302,12 +300,10 @@ struct sample_value perf_sample__arg(struct perf_sample *sample, struct evsel *e
 	return (struct sample_value){ .kind = SAMPLE_VALUE_NONE };
 }
 
-static int fprintf_name(const char *before, const char *name, FILE *fp)
+static int fprintf_name(char before, const char *name, FILE *fp)
 {
-	char buf[SAMPLE_VALUE_LEN];
-
-	sample_value__scnprintf_name(name, buf, sizeof(buf));
-	return fprintf(fp, "%s%s", before, buf);
+	fputc(before, fp);
+	return 1 + user_data__fputs(name, strlen(name), "", fp);
 }
 
 static int fprintf_value(const char *before, struct sample_value value, FILE *fp)
@@ -332,8 +328,8 @@ int perf_sample__fprintf_args(struct perf_sample *sample, struct evsel *evsel,
 		const struct dwarf_param *param = &params->param[i];
 
 		if (param->hidden)
-			printed += fprintf_name(" ", param->function, fp);
-		printed += fprintf_name(param->hidden ? "." : " ", param->name, fp);
+			printed += fprintf_name(' ', param->function, fp);
+		printed += fprintf_name(param->hidden ? '.' : ' ', param->name, fp);
 		printed += fprintf_value("=", reader__value(&r, param), fp);
 	}
 	return printed;
@@ -348,7 +344,7 @@ static void explain_dso(struct strbuf *sb, const struct dso_args *args)
 {
 	char name[SAMPLE_VALUE_LEN];
 
-	sample_value__scnprintf_name(dso__long_name(args->dso), name, sizeof(name));
+	scnprintf_user_data_name(name, sizeof(name), "", dso__long_name(args->dso));
 	if (args->image && !args->reg_map)
 		strbuf_addf(sb, "%s: parameters can be read on x86 and arm64 only.\n", name);
 	else if (dso__kernel(args->dso))
@@ -386,10 +382,11 @@ void sample_args__warn(void)
 	size_t bucket;
 
 	hashmap__for_each_entry(dsos, entry, bucket) {
-		const struct dso_args *args = entry->pvalue;
+		struct dso_args *args = entry->pvalue;
 
 		if (worth_a_warning(args->nr_no_dwarf))
 			explain_dso(&sb, args);
+		args->nr_no_dwarf = 0;
 	}
 	for (int lack = LACK_REGS; lack < LACK_MAX; lack++) {
 		if (worth_a_warning(nr_lacking[lack]))
@@ -398,6 +395,9 @@ void sample_args__warn(void)
 	if (sb.len)
 		ui__warning("%s", sb.buf);
 	strbuf_release(&sb);
+
+	nr_lookups = 0;
+	memset(nr_lacking, 0, sizeof(nr_lacking));
 }
 
 static void dso_args__delete(struct dso_args *args)
@@ -425,6 +425,4 @@ void sample_args__exit(void)
 	hashmap__for_each_entry(dsos, entry, bucket)
 		dso_args__delete(entry->pvalue);
 	hashmap__clear(dsos);
-	nr_lookups = 0;
-	memset(nr_lacking, 0, sizeof(nr_lacking));
 }

@@ -19,8 +19,9 @@ static inline int sample_args__check_support(void)
 }
 
 /*
- * The parameter @name of the sampled function or, first, of one inlined into it
- * there. @function, unless it is NULL, says of which.
+ * Returns the parameter @name of the innermost function that has one, among the sampled
+ * function and those that are inlined at the sampled address. If @function is not NULL, only
+ * a function of that name counts.
  */
 struct sample_value perf_sample__arg(struct perf_sample *sample, struct evsel *evsel,
 				     struct thread *thread, const char *function,
@@ -30,7 +31,7 @@ struct sample_value perf_sample__arg(struct perf_sample *sample, struct evsel *e
 int perf_sample__fprintf_args(struct perf_sample *sample, struct evsel *evsel,
 			      struct thread *thread, FILE *fp);
 
-/* After the last sample: say what it would take to get the missing values. */
+/* Say what it would take to get the values that were missing since the last call. */
 void sample_args__warn(void);
 void sample_args__exit(void);
 

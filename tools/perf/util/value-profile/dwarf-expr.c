@@ -299,7 +299,7 @@ static int step(struct eval *e, const Dwarf_Op *op)
 	}
 }
 
-/* Where the branch @op goes, if that is one of the operations from @first to @end. */
+/* Set *@next to the operation that the branch @op goes to, which must be from @first to @end. */
 static int branch(struct eval *e, const Dwarf_Op *op, size_t first, size_t end, size_t *next)
 {
 	/* The distance counts from the end of the branch, which takes 3 bytes. */
@@ -321,7 +321,7 @@ static int run(struct eval *e, size_t first, size_t end)
 		const Dwarf_Op *op = &e->expr->ops[next++];
 		u64 taken = 1;
 
-		/* Whatever makes a value of the result has to come last. */
+		/* An operation that makes the result a value, not an address, must be last. */
 		if (e->is_value || steps == MAX_STEPS)
 			return -ENOENT;
 

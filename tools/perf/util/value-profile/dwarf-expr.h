@@ -46,10 +46,10 @@ struct dwarf_expr_ctx {
 int dwarf_expr__read(const struct dwarf_expr *expr, struct dwarf_expr_ctx *ctx,
 		     unsigned int size, u64 *val);
 
-/* The register that @op names or adds an offset to, or -1. */
+/* Returns the register that @op names or adds an offset to, or -1. */
 int dwarf_op__reg(const Dwarf_Op *op);
 
-/* The low @size bytes of @val, extended to 64 bits. */
+/* Returns the low @size bytes of @val, extended to 64 bits. */
 static inline u64 dwarf_expr__extend(u64 val, unsigned int size, bool is_signed)
 {
 	unsigned int shift = 64 - 8 * size;
@@ -57,7 +57,7 @@ static inline u64 dwarf_expr__extend(u64 val, unsigned int size, bool is_signed)
 	return is_signed ? (u64)((s64)(val << shift) >> shift) : val << shift >> shift;
 }
 
-/* The little-endian number in @size bytes, at most 8. */
+/* Returns the little-endian number in the @size @bytes, of which there are at most 8. */
 static inline u64 dwarf_expr__load(const u8 *bytes, unsigned int size)
 {
 	u64 val = 0;

@@ -24,7 +24,7 @@
 #define MIN_BODY_BYTES		4
 #define ARM64_MAX_EPILOGUE	16
 
-/* CFA = register + offset. Any other rule has register -1. */
+/* The canonical frame address (CFA) is @reg plus @offset. For any other rule, @reg is -1. */
 struct cfa_rule {
 	int reg;
 	s64 offset;
@@ -34,7 +34,7 @@ struct cfa_rule {
  * struct layout - what is worked out once per function
  * @entry: Start of the prologue.
  * @body: End of the prologue.
- * @marked: The compiler says so.
+ * @marked: The compiler has marked @body in the line table, so it is not a guess.
  * @last_row: Start of the last row of the line table, which has the epilogue.
  * @settled: The CFA rule once the frame is set up.
  */
@@ -61,9 +61,10 @@ static bool same_rule(struct cfa_rule a, struct cfa_rule b)
 }
 
 /*
- * The steps of a prologue, and pushes, each last an instruction or two. So the
- * rule that covers most code is that of the finished frame, leaving aside the
- * one at entry, which early exits keep, unless there is no other worth the name.
+ * Each step of a prologue, and each push, has a rule for only an instruction or two. So the
+ * rule that covers the most code is that of the finished frame. The rule at the function's
+ * entry can cover much code too, in early exits, so it is chosen only if no other rule covers
+ * MIN_BODY_BYTES.
  */
 static struct cfa_rule find_commonest_rule(const struct dwarf_frame *frame)
 {
@@ -211,7 +212,7 @@ static bool in_arm64_epilogue(const struct dwarf_frame *frame, const struct layo
 			return true;
 		insn = dwarf_expr__load(code, sizeof(insn));
 
-		/* A branch, but not a hint such as autiasp. */
+		/* Stop at a branch, but not at a hint such as autiasp. */
 		if ((insn & 0x1c000000) == 0x14000000 && (insn >> 24) != 0xd5)
 			break;
 		for (size_t i = 0; i < ARRAY_SIZE(teardown); i++) {
@@ -312,7 +313,7 @@ bool dwarf_frame__holds(const struct dwarf_frame *frame, const struct dwarf_expr
 		/* gcc's location lists follow each instruction. */
 		if (!single)
 			return true;
-		/* The caller has stored this one. */
+		/* The caller has stored this parameter, before the prologue. */
 		if (op->atom == DW_OP_fbreg && (s64)op->number >= 0)
 			return true;
 	}
@@ -326,7 +327,7 @@ bool dwarf_frame__holds(const struct dwarf_frame *frame, const struct dwarf_expr
 	if (single && in_prologue)
 		return false;
 
-	/* A "register" variable, which the epilogue restores for the caller. */
+	/* This is a "register" variable, which the epilogue overwrites with the caller's value. */
 	if (!on_frame && !in_slot)
 		return frame->pc < layout->last_row;
 	if (base_is_cfa(frame) && op->atom == DW_OP_fbreg)

@@ -9,10 +9,10 @@ struct dwarf_image;
 
 /**
  * struct dwarf_frame - a function's frame at one instruction
- * @image: Where the function is.
+ * @image: The DSO that has the function.
  * @func: The function.
  * @pc: The instruction.
- * @row: Owns the operations of @cfa.
+ * @row: The call frame information at @pc, which owns the operations of @cfa.
  * @cfa: The canonical frame address.
  * @base: The function's DW_AT_frame_base.
  */
@@ -35,7 +35,7 @@ bool dwarf_frame__holds(const struct dwarf_frame *frame, const struct dwarf_expr
 /* Does @loc depend on the stack pointer or the frame base? */
 bool dwarf_frame__is_used_by(const struct dwarf_frame *frame, const struct dwarf_expr *loc);
 
-/* Is the CFA found in the same way in both? */
+/* Is the canonical frame address found by the same rule in both frames? */
 bool dwarf_frame__same_cfa(const struct dwarf_frame *a, const struct dwarf_frame *b);
 
 #endif /* __PERF_VALUE_PROFILE_DWARF_FRAME_H */

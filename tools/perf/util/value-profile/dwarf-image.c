@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Find what describes an address in a DSO: function, call frame row and code. */
+/*
+ * Opening the DWARF of a DSO, and finding the function, the call frame information and the
+ * code at an address.
+ */
 #include "value-profile/dwarf-image.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <dwarf-regs.h>
 #include <elfutils/libdwelf.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -13,12 +17,13 @@
 #include "util/dso.h"
 #include "util/namespaces.h"
 #include "util/path.h"
+#include "util/perf_regs.h"
 #include "util/symbol.h"
 
 struct dwarf_range {
 	u64 start, end;
 	struct dwarf_function func;
-	/* For a unit's range: the functions in it, once it has been looked at. */
+	/* In the range of a compile unit, this gets its functions when one is first needed. */
 	struct dwarf_range_table funcs;
 };
 
@@ -198,7 +203,7 @@ static void open_files(struct dwarf_image *image, struct dso *dso)
 	const char *symsrc = dso__symsrc_filename(dso);
 	char path[PATH_MAX];
 
-	/* Where the symbols came from covers debug links and the build id cache. */
+	/* Try the file of the symbols first, since perf has looked in the usual places for it. */
 	if (!(symsrc && open_dwarf(image, dso, symsrc)) &&
 	    !(dso__long_name(dso)[0] == '/' && open_dwarf(image, dso, dso__long_name(dso))))
 		return;
@@ -206,6 +211,37 @@ static void open_files(struct dwarf_image *image, struct dso *dso)
 	symbol__join_symfs(path, dso__long_name(dso));
 	if (!open_code(image, dso, path) && dso__build_id_filename(dso, path, sizeof(path), false))
 		open_code(image, dso, path);
+}
+
+static int dwarf_regno(int perf_id, u16 e_machine)
+{
+	return get_dwarf_regnum_for_perf_regnum(perf_id, e_machine, /*flags=*/0,
+						/*only_libdw_supported=*/false);
+}
+
+/* Fill in the zeroed @map by inverting perf's own table of DWARF's register numbers. */
+static void reg_map__init(struct reg_map *map, u16 e_machine)
+{
+	if (e_machine == EM_X86_64 || e_machine == EM_386) {
+		map->ip = __perf_reg_ip_x86();
+		map->sp = __perf_reg_sp_x86();
+	} else if (e_machine == EM_AARCH64) {
+		map->ip = __perf_reg_ip_arm64();
+		map->sp = __perf_reg_sp_arm64();
+	} else {
+		return;
+	}
+
+	/* On each of these machines, the instruction pointer follows the general registers. */
+	map->nr = dwarf_regno(map->ip, e_machine) + 1;
+	map->dwarf_sp = dwarf_regno(map->sp, e_machine);
+
+	for (int id = 0; id < REG_MAP_SIZE; id++) {
+		int regno = dwarf_regno(id, e_machine);
+
+		if (regno >= 0 && regno < (int)map->nr)
+			map->perf_id[regno] = id;
+	}
 }
 
 struct dwarf_image *dwarf_image__new(struct dso *dso)

@@ -75,7 +75,7 @@ static bool outlasts(const struct effect *effect, Dwarf_Die *scope, Dwarf_Die *d
 {
 	struct dwarf_expr after;
 
-	/* libdw decodes each entry of a location list once, so pointers compare. */
+	/* libdw decodes each entry of a location list once, so it is enough to compare pointers. */
 	return effect->known && dwarf_haspc(scope, effect->next.pc) > 0 &&
 	       find_location(&effect->next, die, &after) && after.ops == loc->ops &&
 	       !(effect->moves_frame && dwarf_frame__is_used_by(&effect->next, loc));

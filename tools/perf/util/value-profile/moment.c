@@ -7,23 +7,18 @@
 #include "value-profile/moment.h"
 
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "util/env.h"
 #include "util/evsel.h"
 #include "util/sample.h"
+#include "../../../arch/x86/include/uapi/asm/perf_regs.h"
 
 /* What -I selects on x86-64 if the PMU cannot sample XMM registers. */
-#define X86_64_REGS_WITHOUT_XMM	0xff0fffULL
-
-bool evsel__is_precise(const struct evsel *evsel)
-{
-	const struct perf_event_attr *attr = &evsel->core.attr;
-
-	return attr->precise_ip && attr->type != PERF_TYPE_SOFTWARE &&
-	       attr->type != PERF_TYPE_TRACEPOINT && attr->type != PERF_TYPE_BREAKPOINT;
-}
+#define X86_64_REGS_WITHOUT_XMM	(GENMASK_ULL(PERF_REG_X86_SS, PERF_REG_X86_AX) | \
+				 GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8))
 
 /* Since Ice Lake and Tremont the format is adaptive, so this list does not grow. */
 bool pebs_format_is_fixed(const char *pmu_name)
@@ -49,8 +44,9 @@ static bool is_ibs(struct perf_env *env)
 }
 
 /*
- * Adaptive PEBS has either all groups of registers or, as in some guests, none.
- * Some kernels then give the interrupt's registers the record's address.
+ * Adaptive PEBS notes either all groups of registers or, as in some guests, none. If it notes
+ * none, some kernels report the interrupt's registers, but with the record's address in place
+ * of the instruction pointer.
  */
 static bool is_basic_pebs(struct perf_env *env, const struct perf_event_attr *attr)
 {
@@ -64,10 +60,9 @@ static bool is_basic_pebs(struct perf_env *env, const struct perf_event_attr *at
 	return pmu_name && !pebs_format_is_fixed(pmu_name);
 }
 
-enum sample_moment perf_sample__moment(struct perf_sample *sample, struct evsel *evsel)
+static enum sample_moment find_moment(struct evsel *evsel, bool exact)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
-	bool exact = sample->misc & PERF_RECORD_MISC_EXACT_IP;
 	struct perf_env *env;
 
 	/* The events of the IBS PMUs are exact without being asked to. */
@@ -86,4 +81,13 @@ enum sample_moment perf_sample__moment(struct perf_sample *sample, struct evsel 
 	if (attr->precise_ip < 2)
 		return exact ? SAMPLE_MOMENT_LATE : SAMPLE_MOMENT_BEFORE;
 	return exact ? SAMPLE_MOMENT_AFTER : SAMPLE_MOMENT_BEFORE;
+}
+
+enum sample_moment perf_sample__moment(struct perf_sample *sample, struct evsel *evsel)
+{
+	bool exact = sample->misc & PERF_RECORD_MISC_EXACT_IP;
+
+	if (evsel->moments[exact] == SAMPLE_MOMENT_UNKNOWN)
+		evsel->moments[exact] = find_moment(evsel, exact);
+	return evsel->moments[exact];
 }

@@ -9,19 +9,13 @@
 
 #include "util/callchain.h"
 #include "util/debug.h"
-#include "util/env.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/parse-regs-options.h"
 #include "util/record.h"
 #include "value-profile/moment.h"
 
-static bool host_is_x86(void)
-{
-	return !strcmp(perf_env__arch(NULL) ?: "", "x86");
-}
-
-/* IBS notes none, and nor does adaptive PEBS where it cannot note XMM registers. */
+/* IBS notes no registers, and nor does adaptive PEBS where it cannot note XMM registers. */
 static bool hardware_notes_regs(void)
 {
 	char *name;
@@ -46,12 +40,12 @@ bool default_event_is_precise(const struct record_opts *opts,
 
 	if (!host_is_x86())
 		return true;
-	/* No other event has the registers that were named. */
+	/* The user has named registers that only a precise event has. */
 	if (precise_only_regs(opts->sample_intr_regs) && !is_all_intr_regs(opts->sample_intr_regs))
 		return true;
 	if (user_data || mode == CALLCHAIN_DWARF)
 		return false;
-	/* A chain of frame pointers is the interrupt's from its first frame on. */
+	/* A chain of frame pointers starts at the interrupt, and not at the noted registers. */
 	if (opts->sample_intr_regs || opts->sample_user_regs)
 		return mode != CALLCHAIN_FP && hardware_notes_regs();
 	return true;

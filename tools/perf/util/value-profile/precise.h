@@ -12,7 +12,7 @@ struct record_opts;
 bool default_event_is_precise(const struct record_opts *opts,
 			      const struct callchain_param *callchain, bool user_data);
 
-/* Once the events are open: if one does mix them, say what to expect. */
+/* If an event does mix two moments, tell the user what to expect. The events must be open. */
 void evlist__warn_precise(struct evlist *evlist);
 
 #endif /* __PERF_VALUE_PROFILE_PRECISE_H */

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
@@ -14,7 +13,7 @@
 #include "util/evsel.h"
 #include "util/perf_regs.h"
 #include "util/sample.h"
-#include "user-data/format/escape.h"
+#include "user-data/report/names.h"
 
 struct sample_value sample_value__integer(u64 bits, bool is_signed)
 {
@@ -33,28 +32,17 @@ int sample_value__cmp(const struct sample_value *a, const struct sample_value *b
 	return (a->bits > b->bits) - (a->bits < b->bits);
 }
 
-int sample_value__scnprintf_name(const char *name, char *buf, size_t size)
-{
-	char escaped[USER_DATA_ESCAPED_SIZE(SAMPLE_VALUE_LEN)];
-
-	user_data__escape(escaped, name, strnlen(name, SAMPLE_VALUE_LEN), "");
-	return scnprintf(buf, size, "%s", escaped);
-}
-
-/* With the fewest digits that tell it from its neighbours. */
+/* Print a floating-point number as user data is printed. */
 static int scnprintf_real(const struct sample_value *value, char *buf, size_t size)
 {
-	bool single = value->kind == SAMPLE_VALUE_FLOAT;
-	union { u32 bits; float val; } f = { .bits = value->bits };
-	union { u64 bits; double val; } d = { .bits = value->bits };
-	int len = 0;
+	struct userdata_value real = { .type = USERDATA_TYPE_FLOAT, .num = value->bits };
+	union { u32 bits; float val; } single = { .bits = value->bits };
+	char text[USERDATA_TEXT_SIZE];
 
-	for (int digits = 6; digits <= 17; digits++) {
-		len = scnprintf(buf, size, "%.*g", digits, single ? f.val : d.val);
-		if (single ? strtof(buf, NULL) == f.val : strtod(buf, NULL) == d.val)
-			break;
-	}
-	return len;
+	if (value->kind == SAMPLE_VALUE_FLOAT)
+		real.real = userdata_widen(single.val);
+	userdata_value__text(&real, USERDATA_QUOTE_NEVER, "", text);
+	return scnprintf(buf, size, "%s", text);
 }
 
 int sample_value__scnprintf(const struct sample_value *value, char *buf, size_t size)
@@ -70,7 +58,7 @@ int sample_value__scnprintf(const struct sample_value *value, char *buf, size_t 
 
 	switch (value->kind) {
 	case SAMPLE_VALUE_NAME:
-		return sample_value__scnprintf_name(value->name, buf, size);
+		return scnprintf_user_data_name(buf, size, "", value->name);
 	case SAMPLE_VALUE_NEGATIVE:
 		return scnprintf(buf, size, "%" PRId64, (s64)value->bits);
 	case SAMPLE_VALUE_DECIMAL:

@@ -10,7 +10,7 @@ struct evsel;
 struct perf_sample;
 struct regs_dump;
 
-/* In the order that they sort in. */
+/* Values sort in the order of their kinds. */
 enum sample_value_kind {
 	SAMPLE_VALUE_NONE,
 	SAMPLE_VALUE_NO_DWARF,
@@ -28,9 +28,10 @@ enum sample_value_kind {
 
 /**
  * struct sample_value - the value of a register or parameter, or why it has none
- * @kind: Which of those, and how to print it.
- * @bits: A number's bits, otherwise 0.
- * @name: For SAMPLE_VALUE_NAME, an enumerator. Valid until sample_args__exit().
+ * @kind: The reason why there is no value, or else how to print it.
+ * @bits: The bits of a number, or 0 if there is no value.
+ * @name: For SAMPLE_VALUE_NAME, the name of an enumerator. It is valid until
+ *	sample_args__exit().
  */
 struct sample_value {
 	enum sample_value_kind kind;
@@ -42,27 +43,25 @@ struct sample_value {
 
 #define SAMPLE_VALUE_LEN 256
 
-/* Ends a message about SAMPLE_VALUE_LATE. */
+/* Each message about SAMPLE_VALUE_LATE ends with this advice. */
 #define SAMPLE_VALUE_LATE_ADVICE "  Record with an event that is not precise, such as -e cycles."
 
 struct sample_value sample_value__integer(u64 bits, bool is_signed);
 int sample_value__cmp(const struct sample_value *a, const struct sample_value *b);
 int sample_value__scnprintf(const struct sample_value *value, char *buf, size_t size);
-/* Copy a name from a program, so that it cannot control the terminal. */
-int sample_value__scnprintf_name(const char *name, char *buf, size_t size);
 
 /*
- * The registers of the code that was sampled, or NULL. User registers are not
- * those if the kernel was running.
+ * Returns the registers of the code that was sampled, or NULL. If the kernel was running, the
+ * user registers are of no use for that.
  */
 struct regs_dump *perf_sample__ip_regs(struct perf_sample *sample, struct evsel *evsel);
 
-/* The registers that samples of @evsel have, as a mask of perf register numbers. */
+/* Returns the registers that samples of @evsel have, as a mask of perf register numbers. */
 u64 evsel__sampled_regs(struct evsel *evsel);
 
 /*
- * The perf number of a register, or -ENOENT. Besides perf's names this takes the
- * assembler's, and sets @size to 4 for those that mean the low half.
+ * Returns the perf number of the register @name, or -ENOENT. This takes the assembler's names
+ * as well as perf's. *@size gets 4 if the name means the low half, as "edx" does, or else 8.
  */
 int evsel__find_reg(struct evsel *evsel, const char *name, unsigned int *size);
 

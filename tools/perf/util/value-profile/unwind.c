@@ -48,7 +48,7 @@ static int chain__add(struct unwind_entry *entry, void *arg)
 	return 0;
 }
 
-/* The frame that is @depth calls away from the sampled one. */
+/* Returns the frame that is @depth calls away from the sampled one. */
 static struct unwind_entry *chain__at(struct chain *chain, int depth)
 {
 	int index = callchain_param.order == ORDER_CALLER ? chain->nr - 1 - depth : depth;
@@ -93,7 +93,7 @@ static bool may_jump_out(struct thread *thread, u64 start, u64 size)
 	       insn.op != INTEL_PT_OP_CALL;
 }
 
-/* With @direct, only a call whose target is known will do. */
+/* Can @caller have called @callee? With @direct, only a call whose target is known counts. */
 static bool may_have_called(struct thread *thread, const struct unwind_entry *caller,
 			    const struct unwind_entry *callee, bool direct)
 {
@@ -129,8 +129,9 @@ static void add_to_reg(struct regs_dump *regs, int id, u64 amount)
 }
 
 /*
- * Make the registers of @sample, which are those after the instruction at its address,
- * fit the address among them. Returns false if the callers cannot be found.
+ * The registers of @sample are those after the instruction at its address. Adjust them so
+ * that the stack pointer and the instruction pointer are from the same side of that
+ * instruction. Returns false if the callers cannot be found.
  */
 static bool settle_regs(struct perf_sample *sample, struct thread *thread)
 {
@@ -185,7 +186,7 @@ static int unwind_precise(struct perf_sample *sample, enum sample_moment moment,
 	regs.regs = memcpy(values, regs.regs, hweight64(regs.mask) * sizeof(*values));
 	copy.user_regs = &regs;
 
-	/* Otherwise they are from an entry to the kernel, and fit their own address. */
+	/* Registers with another address are from an entry to the kernel, and need no change. */
 	at_sample = !perf_reg_value(&ip, &regs, __perf_reg_ip_x86()) && ip == sample->ip;
 	if (at_sample && moment == SAMPLE_MOMENT_AFTER && !settle_regs(&copy, thread))
 		max_stack = 1;

@@ -10,7 +10,7 @@ struct evsel;
 
 #ifdef HAVE_LIBDW_SUPPORT
 
-/* As unwind__get_entries(), but allows for the two moments of a precise sample. */
+/* This is like unwind__get_entries(), but allows for the two moments of a precise sample. */
 int perf_sample__unwind(struct perf_sample *sample, struct evsel *evsel, struct thread *thread,
 			int max_stack, unwind_entry_cb_t cb, void *arg);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The hooks of PERF_SAMPLE_USER_DATA: see kernel/events/user_data.h. */
+/* kernel/events/user_data_arch.h describes these hooks of PERF_SAMPLE_USER_DATA. */
 #ifndef __ASM_PERF_USER_DATA_H
 #define __ASM_PERF_USER_DATA_H
 

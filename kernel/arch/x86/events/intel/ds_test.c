@@ -47,6 +47,8 @@ struct pebs_test {
 	const struct pebs_test_format	*format;
 	struct perf_event		*event;
 	struct completion		done;
+	/* If set, this finishes the event before each sample. */
+	void				(*prepare)(struct perf_event *event);
 
 	/* Where the record was taken. The interrupt is always in the kernel. */
 	unsigned long			ip;
@@ -171,7 +173,7 @@ static void fill_regs(struct pt_regs *regs, enum pebs_test_source source)
 #undef REG
 }
 
-/* Runs as a user task: a kernel thread has no user registers or data. */
+/* Runs as a user task: a kernel thread has no user registers or memory. */
 static int take_sample(void *arg)
 {
 	struct pebs_test *t = arg;
@@ -230,14 +232,13 @@ static void sample_record(struct pebs_test *t, struct perf_event_attr *attr, uns
 	event = perf_event_create_kernel_counter(attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(t->test, event);
 	event->attr.sample_regs_intr = regs_intr;
-	event->user_data_access = PERF_USER_DATA_ALWAYS;
 	if (attr->sample_type & PERF_SAMPLE_DATA_SRC)
 		event->hw.flags |= PERF_X86_EVENT_PEBS_LDLAT;
 
 	/* Only perf_event_open() adds up the members whose size is constant. */
 	event->header_size = sizeof(u64) * hweight64(attr->sample_type & TEST_WORD_MEMBERS);
-	if (attr->sample_type & PERF_SAMPLE_USER_DATA)
-		event->header_size += sizeof(u64) + sizeof(struct perf_user_data_result);
+	if (t->prepare)
+		t->prepare(event);
 
 	t->event = event;
 	t->ip = ip;
@@ -265,24 +266,6 @@ static void expect_regs(struct pebs_test *t, enum pebs_test_source source)
 		KUNIT_EXPECT_EQ_MSG(t->test, sample_next(t),
 				    reg == PERF_REG_X86_IP ? ip : TEST_REG(source, reg),
 				    "register %d", reg);
-}
-
-static void ask_for_user_data(struct perf_event_attr *attr, int reg)
-{
-	attr->sample_type |= PERF_SAMPLE_USER_DATA;
-	attr->sample_user_data[0].base = PERF_USER_DATA_BASE_REG;
-	attr->sample_user_data[0].reg = reg;
-	attr->sample_user_data[0].size = sizeof(u32) + 1;
-}
-
-static void expect_user_data(struct pebs_test *t, enum pebs_test_source source, int reg)
-{
-	struct perf_user_data_result *res = (void *)&t->sample[t->next_word + 1];
-
-	KUNIT_EXPECT_EQ(t->test, sample_next(t), TEST_REG(source, reg));
-	KUNIT_EXPECT_EQ(t->test, res->addr, TEST_REG(source, reg));
-	KUNIT_EXPECT_EQ(t->test, res->status, PERF_USER_DATA_OK);
-	KUNIT_EXPECT_EQ(t->test, t->next_word + 2, t->sample_words);
 }
 
 static void test_regs_intr(struct kunit *test)
@@ -318,24 +301,6 @@ static void test_regs_user(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, t->next_word, t->sample_words);
 }
 
-/* Nothing but the field asks for the record's registers. */
-static void test_register_base(struct kunit *test)
-{
-	unsigned long mask = TEST_REGS & ~BIT(PERF_REG_X86_IP);
-	struct perf_event_attr attr = { .exclude_kernel = 1 };
-	struct pebs_test *t = test->priv;
-	int reg;
-
-	for_each_set_bit(reg, &mask, PERF_REG_X86_64_MAX) {
-		ask_for_user_data(&attr, reg);
-		sample_record(t, &attr, TEST_USER_IP);
-		expect_user_data(t, FROM_RECORD, reg);
-	}
-
-	/* Records that wait in the buffer would meet later memory. */
-	KUNIT_EXPECT_FALSE(test, LARGE_PEBS_FLAGS & PERF_SAMPLE_USER_DATA);
-}
-
 /* With exclude_kernel, such a record is due to skid. */
 static void test_kernel_mode_record(struct kunit *test)
 {
@@ -346,8 +311,6 @@ static void test_kernel_mode_record(struct kunit *test)
 		.sample_regs_intr	= TEST_REGS,
 	};
 
-	ask_for_user_data(&attr, PERF_REG_X86_BP);
-
 	for (int exclude = 0; exclude < 2; exclude++) {
 		attr.exclude_kernel = exclude;
 		sample_record(t, &attr, _THIS_IP_);
@@ -357,7 +320,7 @@ static void test_kernel_mode_record(struct kunit *test)
 			KUNIT_EXPECT_EQ(test, sample_next(t), PERF_SAMPLE_REGS_ABI_NONE);
 		else
 			expect_regs(t, FROM_RECORD);
-		expect_user_data(t, FROM_ENTRY, PERF_REG_X86_BP);
+		KUNIT_EXPECT_EQ(test, t->next_word, t->sample_words);
 	}
 }
 
@@ -421,7 +384,6 @@ static void test_load_latency(struct kunit *test)
 	if (is_hybrid())
 		kunit_skip(test, "a hybrid CPU keeps its data sources in the event's PMU");
 
-	ask_for_user_data(&attr, PERF_REG_X86_DI);
 	sample_record(t, &attr, TEST_USER_IP);
 
 	KUNIT_EXPECT_EQ(test, sample_next(t), TEST_ADDR);
@@ -430,7 +392,6 @@ static void test_load_latency(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, (u64)source.mem_op, PERF_MEM_OP_LOAD);
 	KUNIT_EXPECT_EQ(test, (u64)source.mem_lvl, PERF_MEM_LVL_HIT | PERF_MEM_LVL_L2);
 	expect_regs(t, FROM_RECORD);
-	expect_user_data(t, FROM_RECORD, PERF_REG_X86_DI);
 }
 
 static int pebs_test_init(struct kunit *test, const struct pebs_test_format *format)
@@ -452,7 +413,7 @@ static int pebs_test_init(struct kunit *test, const struct pebs_test_format *for
 	return 0;
 }
 
-/* A suite for one format. The arguments are the tests to add to these five. */
+/* A suite for one format. The arguments are the tests to add to these four. */
 #define PEBS_TEST_SUITE(_name, _version, _setup, _build, ...)			\
 static int _name##_init(struct kunit *test)					\
 {										\
@@ -472,8 +433,7 @@ static struct kunit_suite _name = {						\
 	.test_cases	= (struct kunit_case[]){				\
 		KUNIT_CASE(test_regs_intr),					\
 		KUNIT_CASE(test_regs_user),					\
-		KUNIT_CASE(test_segments),				\
-		KUNIT_CASE(test_register_base),					\
+		KUNIT_CASE(test_segments),					\
 		KUNIT_CASE(test_no_kernel_callchain),				\
 		__VA_ARGS__,							\
 		{ }								\

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The hooks of PERF_SAMPLE_USER_DATA: see kernel/events/user_data.h. */
+/* kernel/events/user_data_arch.h describes these hooks of PERF_SAMPLE_USER_DATA. */
 #ifndef _ASM_X86_PERF_USER_DATA_H
 #define _ASM_X86_PERF_USER_DATA_H
 

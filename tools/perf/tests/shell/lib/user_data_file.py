@@ -26,6 +26,8 @@ INODE = 77
 MISC_USER = 2
 HEADER_HOSTNAME, HEADER_NRCPUS, HEADER_USER_DATA_OLD, HEADER_USER_DATA = 3, 7, 35, 240
 MAGIC = b"PERFUDAT"
+# The version that perf writes. Recording writes the older ones, which perf converts.
+VERSION = 6
 
 
 @dataclass
@@ -42,13 +44,13 @@ class Value:
     program: bool = False
     keys: list = field(default_factory=list)
     source: int = None
-    # Each is the value, the node, whether more will do, and whether failing means NULL.
-    # From version 3 on it may go on: whether it is a range, a node to subtract, the span.
+    # A guard is a value, a node, whether a larger value will do, and whether failing means NULL.
+    # From version 3 on it may also say whether it is a range, a node to subtract, and a span.
     guards: list = field(default_factory=list)
     # The form and its node
     form: tuple = (PLAIN, 0)
     choices: tuple = (0, 0)
-    # Each is a number, or None for all the rest, and its name.
+    # Each entry of an enum is a number, or None for all other numbers, and its name.
     names: list = field(default_factory=list)
     # From version 4 on: the decoder, the part, the limit, the slots and the params
     reading: tuple = None
@@ -65,7 +67,7 @@ class Event:
     config: int = 0
     regs: int = 0
     callchain: bool = False
-    # With bindings: by id, what each of the values is.
+    # If the event has bindings, this maps each id to a Value for each of the event's values.
     layouts: dict = None
 
 
@@ -114,7 +116,7 @@ def otel(trace=bytes(16), span=bytes(8), valid=1, attrs=(), order="<"):
 
 class Recording:
     def __init__(self, *events, order="<", pids=(), version=1, old=False, foreign=None):
-        """With old, the names are feature 35. foreign has other features, by number."""
+        """With old, the names are stored as feature 35. foreign maps numbers to other features."""
         self.events = events
         self.order = order
         self.pids = pids
@@ -236,7 +238,7 @@ class Recording:
     def pipe(self):
         head = [self.record(64, 0, self.attr(ev) + self.pack("Q", i + 1))
                 for i, ev in enumerate(self.events)]
-        # An empty feature ends them, numbered one above those of the writer's mainline.
+        # An empty feature ends the features. Its number follows the last that the writer knows.
         end = 36 if self.old or 35 in self.foreign else 35
         head += [self.record(80, 0, self.pack("Q", number) + padded(data))
                  for number, data in [*self.features().items(), (end, b"")]]
@@ -289,6 +291,15 @@ class PerfTest(unittest.TestCase):
         rows = {"|".join(row[1:]): int(row[0]) for row in cells}
         self.assertEqual(len(rows), len(cells), text)
         return rows
+
+    def injected(self, rec, *args):
+        """Inject from a file and a pipe to a file and a pipe, each time into "out"."""
+        self.write(rec)
+        for source, stdin in ("perf.data", None), ("-", rec.pipe()):
+            self.perf("inject", *args, "-i", source, "-o", "out", stdin=stdin)
+            yield
+            self.write(self.run_perf("inject", *args, "-i", source, stdin=stdin).stdout, "out")
+            yield
 
     def need_python_scripting(self):
         if self.run_perf("check", "feature", "-q", "libpython").returncode:

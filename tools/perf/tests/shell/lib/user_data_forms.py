@@ -3,30 +3,14 @@
 
 import json
 
-from user_data_file import (CHOICE, COUNTED, FAULT, FLOAT, MAGIC, NULL, OK, SHORT, SIGNED, SLICE,
-                            UNSIGNED, PerfTest, main)
-from user_data_layouts import bound, item, two_programs
-
-NAMES = [(-1, "Failed"), (2, "Exec"), (2, "Run"), (3, "odd name\x1b")]
-
-
-def recording(value, *samples, order="<"):
-    """Each sample is a list of items, of which each is its bytes or a status."""
-    rec = bound(["v"], {1: [value]}, order=order, version=3)
-    for sample in samples:
-        rec.sample(bound=(1, OK), items=[
-            (node, OK, data) if isinstance(data, bytes) else (node, data, b"")
-            for node, data in enumerate(sample, 1)])
-    return rec
-
-
-def phases():
-    return recording(item(SIGNED, 1, size=1, names=NAMES), [b"\xff"], [b"\2"], [b"\3"], [b"\4"])
+from user_data_file import (CHOICE, COUNTED, FAULT, FLOAT, NULL, SHORT, SIGNED, SLICE, UNSIGNED,
+                            PerfTest, main)
+from user_data_recordings import bound, item, one_value, phases
 
 
 def reals(code, *numbers, order="<"):
     pack = bound([], {}, order=order).pack
-    return recording(item(FLOAT, 1, size=len(pack(code, 0))),
+    return one_value(item(FLOAT, 1, size=len(pack(code, 0))),
                      *([pack(code, number)] for number in numbers), order=order)
 
 
@@ -42,7 +26,7 @@ class Forms(PerfTest):
         self.assertEqual(self.shown(phases()), ["Failed", "Exec", r'"odd name\x1b"', "4"])
         self.assertEqual(self.rows("v"), {"Failed": 1, "Exec": 1, r"odd name\x1b": 1, "4": 1})
         rest = item(UNSIGNED, 1, size=1, names=[(1, "None"), (None, "Some")])
-        self.assertEqual(self.shown(recording(rest, [b"\0"], [b"\1"], [b"\7"])),
+        self.assertEqual(self.shown(one_value(rest, [b"\0"], [b"\1"], [b"\7"])),
                          ["Some", "None", "Some"])
 
     def test_enum_filter(self):
@@ -86,31 +70,24 @@ class Forms(PerfTest):
             self.assertEqual(self.perf("script", "-s", script).split()[0], expected)
 
     def test_counted(self):
-        rec = recording(item(SLICE, 2, form=(COUNTED, 1)),
+        rec = one_value(item(SLICE, 2, form=(COUNTED, 1)),
                         [b"\2", b"ab"], [b"\0", NULL], [b"\2", NULL], [FAULT, FAULT])
         self.assertEqual(self.shown(rec), ['"ab"', '""', "[null]", "[fault]"])
 
     def test_short(self):
-        rec = recording(item(SLICE, 2, size=3, form=(SHORT, 1)),
+        rec = one_value(item(SLICE, 2, size=3, form=(SHORT, 1)),
                         [b"\4ab"], [b""], [b"\x0aabc"], [b"\x21", b"long"], [b"\x21"], [b"\6a"])
         self.assertEqual(self.shown(rec), ['"ab"', '""', '"abc"', '"long"', "[fault]", "[fault]"])
 
     def test_choice(self):
-        rec = recording(item(SIGNED, 1, size=4, form=(CHOICE, 0), choices=(7, -300)),
+        rec = one_value(item(SIGNED, 1, size=4, form=(CHOICE, 0), choices=(7, -300)),
                         [b"\0"], [b"\1"], [FAULT])
         self.assertEqual(self.shown(rec), ["7", "-300", "[fault]"])
 
     def test_range(self):
-        rec = recording(item(UNSIGNED, 1, size=1, guards=[(2, 2, 0, 1, 1, 3, 1)]),
+        rec = one_value(item(UNSIGNED, 1, size=1, guards=[(2, 2, 0, 1, 1, 3, 1)]),
                         *([b"*", bytes([end]), b"\5"] for end in range(4, 10)), [b"*", FAULT])
         self.assertEqual(self.shown(rec), ["[null]"] * 3 + ["42"] * 2 + ["[null]", "[fault]"])
-
-    def test_version_is_no_newer_than_needed(self):
-        for rec, version in (two_programs(), 2), (phases(), 3):
-            shown = self.shown(rec)
-            self.perf("inject", "-i", "perf.data", "-o", "copy")
-            self.assertIn(MAGIC + bytes([version, 0, 0, 0]), self.read("copy"))
-            self.assertEqual(self.shown(self.read("copy")), shown)
 
 
 if __name__ == "__main__":

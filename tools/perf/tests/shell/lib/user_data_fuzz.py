@@ -8,12 +8,12 @@ AddressSanitizer build of perf.
 import os
 import random
 import re
+import struct
 
-from user_data_decoders import decoded, php_recording, python_recording, ruby_recording, statements
-from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, NULL, OK, OTEL, SHORT, SIGNED, SLICE, STRING,
-                            Event, PerfTest, Recording, Value, main, otel)
-from user_data_layouts import bound, item
-from user_data_waits import EXIT, FORK, UNTHROTTLE, Waits
+from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, MAGIC, NULL, OK, OTEL, SHORT, SIGNED, SLICE,
+                            STRING, Event, PerfTest, Recording, Value, main, otel)
+from user_data_recordings import (EXIT, FORK, UNTHROTTLE, Waits, bound, decoded, item,
+                                  php_recording, python_recording, ruby_recording, statements)
 
 COMMANDS = [
     ["script", "--header", "-F", "udata"],
@@ -86,11 +86,19 @@ def any_statements(rng):
                         for _ in range(50)))
 
 
-def damage(rng, rec, data):
+def current_section(data):
+    """HEADER_USER_DATA in what perf has written. In a file, it is the last feature."""
+    start = data.index(MAGIC)
+    if struct.unpack_from("Q", data, 8) != (16,):
+        return data[start + len(MAGIC):]
+    size, = struct.unpack_from("H", data, start - 10)
+    return data[start + len(MAGIC):start - 16 + size]
+
+
+def damage(rng, rec, data, names):
     if rng.random() < 0.1:
         return data[:rng.randrange(len(data))]
-    parts = [rec.attr(rec.events[0])[176:], rec.names(),
-             rec.records[-2][48 if rec.version > 1 else 64:]]
+    parts = [rec.attr(rec.events[0])[176:], names, rec.records[-2][48 if rec.version > 1 else 64:]]
     spans = [(data.index(part), len(part)) for part in parts]
     data = bytearray(data)
     for _ in range(rng.choice([1, 1, 2, 8])):
@@ -124,20 +132,33 @@ class Fuzz(PerfTest):
             for period in (int(line.split()[0]) for line in lines if "tag=" in line):
                 self.assertTrue(0 < period < 10**9, run)
 
+    def converted(self, rng, rec):
+        """Let perf inject write today's version, as a file or a pipe. None if it refuses."""
+        result = self.run_perf("inject", "-i", self.write(rec), "-o", rng.choice(["out", "-"]))
+        self.assertGreaterEqual(result.returncode, 0, result.stderr)
+        return None if result.returncode else result.stdout or self.read("out")
+
     def test_damaged_recordings(self):
         seed = int(os.environ.get("PERF_FUZZ_SEED", "1"), 0)
         runs = int(os.environ.get("PERF_FUZZ_RUNS", "200"))
         # perf does not free everything when it gives up on a file.
         os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
         rng = random.Random(seed)
-        accepted = 0
+        accepted = converted = 0
         for run in range(runs):
             command = COMMANDS[run % len(COMMANDS)]
             order = rng.choice("<>")
             rec = rng.choice([recording(order, rng.random() < 0.3), bound_recording(order),
                               typed_recording(order), python_recording(order), php_recording(),
                               ruby_recording(), any_decoder(rng, order), any_statements(rng)])
-            self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])()))
+            # perf inject does not write the other byte order.
+            native = rec.pack("H", 1) == struct.pack("H", 1)
+            data = self.converted(rng, rec) if native and rng.random() < 0.8 else None
+            if data:
+                self.write(damage(rng, rec, data, current_section(data)))
+                converted += 1
+            else:
+                self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])(), rec.names()))
             result = self.run_perf(*command, "-i", "perf.data")
             errors = result.stderr.decode(errors="replace")
             case = f"seed {seed}, run {run}, perf {' '.join(command)}:\n{errors}"
@@ -145,9 +166,11 @@ class Fuzz(PerfTest):
             self.assertNotRegex(errors, "Sanitizer|runtime error|Segmentation", case)
             self.assertIsNone(re.search("[\0-\x08\x0b-\x1f]", result.stdout.decode()), case)
             accepted += not result.returncode
-        print(f"seed {seed}: {accepted} of {runs} damaged recordings were still readable")
+        print(f"seed {seed}: {accepted} of {runs} damaged recordings were still readable; "
+              f"{converted} of all were of today's version")
         if runs >= 100:
             self.assertTrue(0 < accepted < runs)
+            self.assertTrue(0 < converted < runs)
 
 
 if __name__ == "__main__":

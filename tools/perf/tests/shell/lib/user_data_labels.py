@@ -3,7 +3,7 @@
 
 from user_data_file import (IN_LAYOUT, NULL, OK, SLICE, STRING, Event, PerfTest, Recording, Value,
                             main)
-from user_data_layouts import bound, item
+from user_data_recordings import bound, item
 
 SPLIT = {"read": 3, "write": 1}
 

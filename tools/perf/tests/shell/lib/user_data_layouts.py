@@ -1,38 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reading recordings whose samples have bindings."""
 
-from user_data_file import (DENIED, FAULT, IN_LAYOUT, ITEM, NO_USER, NULL, OK, OTEL, SIGNED, SLICE,
-                            STRING, UNBOUND, UNSIGNED, Event, PerfTest, Recording, Value, main,
-                            otel)
-
-ABSENT = Value("", STRING, source=IN_LAYOUT)
-
-
-def item(kind, node, **more):
-    return Value("", kind, node, source=ITEM, **more)
-
-
-def bound(names, layouts, sizes=(), order="<", version=2):
-    values = [name if isinstance(name, Value) else Value(name, STRING, source=IN_LAYOUT)
-              for name in names]
-    return Recording(Event(list(sizes), values, layouts=layouts), order=order, version=version)
-
-
-def two_programs(order="<"):
-    rec = bound([Value("plain", UNSIGNED, size=1), "id", "sql"], {
-        1: [ABSENT, item(SIGNED, 2, size=2), item(STRING, 3)],
-        7: [ABSENT, item(STRING, 1), ABSENT],
-        8: [ABSENT, Value("", STRING, source=UNBOUND), ABSENT]}, [1], order)
-    rec.sample(b"\1", bound=(1, OK), items=[(2, OK, rec.pack("h", -2)), (3, OK, b"select 1;")])
-    rec.sample(b"\2", bound=(1, OK), items=[(2, FAULT, b"x"), (3, NULL, b"")])
-    rec.sample(b"\3", bound=(7, OK), items=[(1, OK, b"abc")])
-    rec.sample(b"\4", bound=(8, OK))
-    rec.sample(b"\5", bound=(0, OK))
-    rec.sample(b"\6", bound=(7, DENIED))
-    rec.sample(NO_USER, bound=(0, NO_USER))
-    rec.sample(b"\7", bound=(99, OK), items=[(1, OK, b"unknown")])
-    return rec
-
+from user_data_file import (FAULT, IN_LAYOUT, OK, OTEL, SLICE, STRING, UNSIGNED, PerfTest, Value,
+                            main, otel)
+from user_data_recordings import ABSENT, bound, item, two_programs
 
 SHOWN = ['plain=1 id=-2 sql="select 1;"',
          'plain=2 id=[fault] sql=[null]',

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154,SC2034
 # For the tests of the load latency event, which profile tools/user_data/demo_memory.c.
-# After user_data_record.sh and user_data_preset.sh.
+# Source this after user_data_record.sh and user_data_preset.sh.
 
 route=(--user-data 'request->route')
-# In cycles. A hit in a core's own caches takes fewer.
+# This latency is in cycles. A hit in a core's own caches takes fewer.
 threshold=40
 
 # record_with TOOL ARGS...: like record, for perf mem or perf c2c
@@ -68,7 +68,7 @@ check_loads() {
 	by_route "$1" "$tmp/counts"
 }
 
-# Those lines, for the samples of look_up() in $data
+# Print such lines for the samples of look_up() in $data
 loads() {
 	perf script --kallsyms /dev/null -i "$data" -F addr,weight,udata --symbols look_up |
 		awk '{ gsub(/route=|"/, "", $3); print $1, $2, $3 }'

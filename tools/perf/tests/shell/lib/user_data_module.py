@@ -2,8 +2,7 @@
 """Values in the samples of the Python module 'perf', which has to be in PYTHONPATH."""
 
 from user_data_file import NULL, Event, PerfTest, Recording, main
-from user_data_tools import recording
-from user_data_waits import MS, Waits
+from user_data_recordings import MS, Waits, counted
 
 try:
     from perf import data, session
@@ -22,7 +21,7 @@ class Module(PerfTest):
 
     def test_values(self):
         # These samples are larger than any other kind of record.
-        samples = self.samples(recording({"a\n": 1, NULL: 1}, size=8000))
+        samples = self.samples(counted({"a\n": 1, NULL: 1}, size=8000))
         self.assertEqual([(each.user_data, each.user_data_text) for each in samples],
                          [({"s": "a\n", "id": 0}, {"s": "a\\n", "id": "0"}),
                           ({"s": None, "id": 1}, {"s": "[null]", "id": "1"})])

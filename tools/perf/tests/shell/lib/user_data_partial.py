@@ -4,11 +4,9 @@
 import json
 import struct
 
-from user_data_decoders import (GO, JAVA, POSTGRES, Stacks, decoded, numbered, python,
-                                python_frame, python_sample)
-from user_data_file import (FAULT, IN_LAYOUT, MAGIC, NULL, OK, SHORT, SKIPPED, SLICE, STRING,
-                            UNSIGNED, Event, PerfTest, Recording, Value, main)
-from user_data_layouts import bound, item
+from user_data_file import (IN_LAYOUT, NULL, OK, SHORT, SKIPPED, SLICE, STRING, UNSIGNED, PerfTest,
+                            Value, main)
+from user_data_recordings import GO, JAVA, POSTGRES, bound, cut_texts, decoded, item, numbered
 
 
 def u32(number):
@@ -35,24 +33,16 @@ def labels(*samples):
 
 
 class Cut(PerfTest):
-    def texts(self, order="<"):
-        rec = Recording(Event([5], [Value("v", STRING, limit=4)]), order=order, version=5)
-        for field in b"abcd", b"abcd\0", b"ab\xe2\x82\0", (FAULT, b"abcd"), (FAULT, b"abc"):
-            rec.sample(field)
-        return rec
-
     def test_rows(self):
         for order in "<>":
-            self.write(self.texts(order))
+            self.write(cut_texts(order))
             self.assertEqual(self.rows("v"),
                              {"abcd": 1, "abcd...[cut]": 2, "ab...[cut]": 1, "[fault]": 1})
         self.assertEqual(self.udata("--user-data-filter", "v=abcd"), ['v="abcd"'])
 
-    def test_copy_and_json(self):
-        self.write(self.texts())
-        self.perf("inject", "-i", "perf.data", "-o", "copy")
-        self.assertIn(MAGIC + b"\5\0\0\0", self.read("copy"))
-        self.perf("data", "convert", "-i", "copy", "--to-json", "out.json")
+    def test_json(self):
+        self.write(cut_texts())
+        self.perf("data", "convert", "--to-json", "out.json")
         samples = json.loads(self.read("out.json"))["samples"]
         self.assertEqual([sample["user_data"]["v"] for sample in samples],
                          ["abcd", "abcd...[cut]", "ab...[cut]", "abcd...[cut]", None])
@@ -90,40 +80,16 @@ class Cut(PerfTest):
 
 
 class Skipped(PerfTest):
-    shown = Stacks.shown
-
     def test_field_and_binding(self):
         rec = bound([Value("field", UNSIGNED, size=1), "v"], {1: [
             Value("", STRING, source=IN_LAYOUT), item(STRING, 1)]}, [1])
-        rec.sample(SKIPPED, bound=(1, OK), items=[(1, SKIPPED, b"part")])
+        rec.sample(SKIPPED, bound=(1, OK), items=[(1, OK, b"whole")])
         rec.sample(SKIPPED, bound=(1, SKIPPED))
         self.write(rec)
-        self.assertEqual(self.udata("--user-data-filter", "v=[skipped]"),
-                         ["field=[skipped] v=[skipped]"] * 2)
-        self.assertIn("v: 0 ok, 2 [skipped]", self.perf("report", "--stdio", "-s", "comm"))
+        self.assertEqual(self.udata(), ['field=[skipped] v="whole"', "field=[skipped] v=[skipped]"])
+        self.assertEqual(self.udata("--user-data-filter", "v=[skipped]"), self.udata()[1:])
+        self.assertIn("v: 1 ok, 1 [skipped]", self.perf("report", "--stdio", "-s", "comm"))
 
-    def test_guards_and_forms(self):
-        for value, items in (
-                (item(UNSIGNED, 1, size=1, guards=[(5, 2, 0, 1)]), numbered(1, b"*", SKIPPED)),
-                (item(UNSIGNED, 1, size=1, guards=[(0, 2, 0, 1, 1, 3, 1)]),
-                 numbered(1, b"*", b"\0", SKIPPED)),
-                (item(SLICE, 5, size=3, form=(SHORT, 1)), numbered(1, b"\x21", SKIPPED)),
-                (decoded(STRING, JAVA, 0, 0, range(1, 6), []), numbered(1, SKIPPED)),
-                (decoded(STRING, POSTGRES, 0, 256, range(1, 7), [2, 2049]),
-                 numbered(1, NULL, *[SKIPPED] * 5))):
-            self.write(recording(value, items))
-            self.assertEqual(self.udata(), ["v=[skipped]"])
-
-    def test_stacks(self):
-        inner = python_frame("inner")
-        unread = [(node, SKIPPED, b"") for node, _, _ in inner]
-        self.assertEqual(self.shown(python(
-            python_sample(inner, end=SKIPPED), python_sample(inner, unread),
-            python_sample(unread))),
-            [('"inner"', "[skipped];inner")] * 2 + [("[skipped]", "[skipped]")])
-
-
-del Stacks
 
 if __name__ == "__main__":
     main()

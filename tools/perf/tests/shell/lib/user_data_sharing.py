@@ -11,16 +11,16 @@ import struct
 import subprocess
 from collections import Counter
 
-from user_data_decoders import POSTGRES, decoded, python, python_frame, python_sample
-from user_data_export import PERF_DIR, SCRIPTS, message, varints
-from user_data_file import (BASE, CUT, DENIED, FAULT, IN_LAYOUT, NO_USER, NULL, OK, SLICE, STRING,
+from user_data_file import (BASE, CUT, DENIED, FAULT, IN_LAYOUT, NO_USER, NULL, OK, STRING,
                             UNSIGNED, Event, PerfTest, Recording, Value, main, padded, string)
-from user_data_layouts import ABSENT, bound, item
+from user_data_recordings import (ABSENT, GO, POSTGRES, Patched, Tracepoint, bound, compressed,
+                                  decoded, item, labelled, python, python_frame, python_sample, u64)
+from user_data_scripts import PERF_DIR, SCRIPTS, message, varints
 
 EXPORTS = "pprof", "flamegraph", "stackcollapse", "gecko", "json"
 NAMING = {"pprof": "--label", "json": "--user-data"}
 STATEMENT = b"alter role r password 'swordfish'"
-HEADER_TRACING_DATA, HEADER_CMDLINE, HEADER_COMPRESSED = 1, 11, 27
+HEADER_CMDLINE = 11
 
 # Each is a name that some viewer would shorten, split, or take for another.
 FUNCTIONS = [
@@ -32,72 +32,8 @@ FUNCTIONS = [
     "T<" + "long, " * 2000 + "B>::f()"]
 
 
-class Patched(Recording):
-    """With other bytes in the attrs: each change is an offset, a format and a value."""
-
-    def __init__(self, changes, *events, **kwargs):
-        super().__init__(*events, **kwargs)
-        self.changes = changes
-
-    def attr(self, ev):
-        attr = bytearray(super().attr(ev))
-        for offset, fmt, value in self.changes:
-            struct.pack_into("<" + fmt, attr, offset, value)
-        return bytes(attr)
-
-
-class Tracepoint(Patched):
-    """Of the tracepoint test:mark, whose number is 7, with a value "id"."""
-
-    def __init__(self):
-        def sized(text):
-            return struct.pack("<Q", len(text)) + text
-
-        field = b"\tfield:%s;\toffset:%d;\tsize:%d;\tsigned:0;\n"
-        page = field % (b" u64 timestamp", 0, 8) + field % (b" local_t commit", 8, 8) + \
-            field % (b" int overwrite", 8, 1) + field % (b" char data", 16, 4080)
-        mark = b"name: mark\nID: 7\nformat:\n" + field % (b"unsigned short common_type", 0, 2) + \
-            field % (b"int common_pid", 4, 4) + b'\n\nprint fmt: "marked"\n'
-        self.formats = padded(
-            b"\x17\x08Dtracing0.5\0\0\x08" + struct.pack("<I", 4096) +
-            b"header_page\0" + sized(page) + b"header_event\0" + sized(b"") +
-            struct.pack("<II", 0, 1) + b"test\0" + struct.pack("<I", 1) + sized(mark) + bytes(8))
-        # The type, the number, and PERF_SAMPLE_RAW
-        super().__init__([(0, "I", 2), (8, "Q", 7), (24, "Q", 0x2010507)],
-                         Event([8], [Value("id", UNSIGNED, size=8)]))
-
-    def hit(self, pid):
-        self.sample(struct.pack("<Q", 42), pid=pid)
-        body, raw = self.records[-1][8:], struct.pack("<IHHII", 12, 7, 0, pid, 0)
-        self.records[-1] = self.record(9, 2, body[:40] + raw + body[40:])
-
-    def file(self):
-        self.foreign = {HEADER_TRACING_DATA: self.formats}
-        return super().file()
-
-    def pipe(self):
-        self.foreign = {}
-        data = super().pipe()
-        start = len(data) - sum(map(len, self.records))
-        return (data[:start] + self.record(66, 0, struct.pack("<II", len(self.formats), 0)) +
-                self.formats + data[start:])
-
-
-def compressed(rec):
-    """Its records become a frame of zstd, whose blocks are stored as they are."""
-    data = b"".join(rec.records)
-    # Empty blocks bring the record to a multiple of 8 bytes.
-    frame = struct.pack("<IBB", 0xfd2fb528, 0, 0x38) + bytes(3 * 5)
-    rec.records = [rec.record(81, 0, frame + (len(data) << 3).to_bytes(3, "little") + data)]
-
-    features = rec.features()
-    features[HEADER_COMPRESSED] = struct.pack("<6I", 0, 1, 1, 1, 1 << 16, 0)
-    rec.features = lambda: dict(sorted(features.items()))
-    return rec
-
-
 def postgres(name="sql", expr="postgres", plain=False):
-    """As the preset records it, or with plain, as it does for a 32-bit server."""
+    """A statement as the preset records it, or with plain, as it does for a 32-bit server."""
     statement, query = (decoded(STRING, POSTGRES, part, 0, [1], [2, 2048]) for part in (0, 1))
     rec = bound([name, "query"], {1: [item(STRING, 1) if plain else statement, query]}, version=4)
     rec.sample(bound=(1, OK), items=[(1, OK, STATEMENT)])
@@ -106,14 +42,6 @@ def postgres(name="sql", expr="postgres", plain=False):
     for each, text in (name, expr), ("query", "postgres"):
         names = names.replace(string(each) + string(""), string(each) + string(text), 1)
     rec.names = lambda: padded(names)
-    return rec
-
-
-def labelled(*keys):
-    """A sample for each key, whose label has the value "v"."""
-    rec = Recording(Event([16, 16, 8], [Value("label0", SLICE, 1, name_field=0, count=(1, 2))]))
-    for key in keys:
-        rec.sample(key, b"v", struct.pack("<Q", 1))
     return rec
 
 
@@ -127,7 +55,7 @@ class Exports(PerfTest):
         self.pid = os.getpid()
 
     def command(self, export, *names):
-        """To write the file "out", with only these values if any are named."""
+        """The command that writes the file "out", with only these values if any are named."""
         named = [NAMING.get(export, "--root"), ",".join(names)] if names else []
         if export == "json":
             return "data", "convert", "--force", "--to-json", "out", *named
@@ -197,7 +125,7 @@ class Exports(PerfTest):
         return counts
 
     def with_functions(self, rec, names):
-        """Each takes 16 bytes from BASE on. perf finds a JIT map by the pid in its name."""
+        """Give rec functions of 16 bytes each from BASE on, by a JIT map with our pid."""
         path = f"/tmp/perf-{self.pid}.map"
         with open(path, "wb") as out:
             for number, name in enumerate(names):
@@ -451,8 +379,8 @@ class Labels(Exports):
             self.check(export, [], *sets)
 
     def test_labels_that_were_not_read(self):
-        go, word = 4, struct.pack("<Q", 1)
-        labels = decoded(UNSIGNED, go, 0, 0, [1, 0, 0, 2, 3, 4, 5], [], name_field=0)
+        word = u64(1)
+        labels = decoded(UNSIGNED, GO, 0, 0, [1, 0, 0, 2, 3, 4, 5], [], name_field=0)
         rec = bound([Value("label0", STRING, source=IN_LAYOUT, name_field=0)], {1: [labels]},
                     version=4)
         pair = [(2, OK, word), (3, OK, b"a"), (4, OK, word), (5, OK, b"v")]

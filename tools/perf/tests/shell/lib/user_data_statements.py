@@ -3,33 +3,11 @@
 
 import codecs
 import random
-import struct
 
-from user_data_file import DECODED, OK, SIGNED, STRING, PerfTest, main
-from user_data_layouts import bound, item
+from user_data_file import PerfTest, main
+from user_data_recordings import COPIED, statements
 
-POSTGRES, QUERY, QUERY_ID = 7, 1, 2
-RUNNING, COPIED, ACTIVITY_SIZE = 2, 2048, 1024
 MORE, CUT = " /*, ... */", "...[cut]"
-
-
-def statements(*samples):
-    """Each sample is a text, or a text, an id and perhaps another text for pg_stat_activity."""
-    def part(kind, number):
-        return item(kind, 1, size=8, form=(DECODED, 0),
-                    reading=(POSTGRES, number, 0, range(1, 8), [RUNNING, COPIED]))
-
-    rec = bound(["query", "query_id"], {1: [part(STRING, QUERY), part(SIGNED, QUERY_ID)]},
-                version=4)
-    for sample in samples:
-        text, number, *other = (sample, 0) if isinstance(sample, str) else sample
-        data = text.encode(errors="surrogateescape")
-        activity = other[0].encode() if other else data
-        pid, state, size = (struct.pack("<I", word) for word in (77, RUNNING, ACTIVITY_SIZE))
-        items = data[:COPIED], pid, pid, state, activity[:ACTIVITY_SIZE - 1], size, \
-            struct.pack("<q", number)
-        rec.sample(bound=(1, OK), items=[(node, OK, each) for node, each in enumerate(items, 1)])
-    return rec
 
 
 class StatementTest(PerfTest):

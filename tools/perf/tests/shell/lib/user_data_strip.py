@@ -7,9 +7,8 @@ That is $PERF_OLDER, or else the one in /usr/bin.
 import os
 import struct
 
-from user_data_file import PerfTest, main
-from user_data_sharing import Tracepoint, compressed, labelled
-from user_data_waits import MS, Waits
+from user_data_file import EXE, MAGIC, UNSIGNED, Event, PerfTest, Recording, Value, main
+from user_data_recordings import MS, Tracepoint, Waits, compressed, ids, labelled, requests, u64
 
 OLDER = os.environ.get("PERF_OLDER", "/usr/bin/perf")
 HEADER_E_MACHINE = 33
@@ -17,7 +16,7 @@ HEADER_E_MACHINE = 33
 
 class Strip(PerfTest):
     def check(self, rec, fields, expected):
-        """From a file and a pipe, to a file and a pipe."""
+        """Strip rec from a file and a pipe to a file and a pipe, and open each copy."""
         if not os.access(OLDER, os.X_OK):
             self.skipTest(f"there is no {OLDER}")
 
@@ -59,6 +58,28 @@ class Strip(PerfTest):
         rec = labelled(b"a")
         rec.foreign = {HEADER_E_MACHINE: struct.pack("<II", 62, 0)}
         self.check(rec, "comm", ["server"])
+
+
+class Contents(PerfTest):
+    def test_nothing_is_left(self):
+        has_aslr = b"--aslr" in self.run_perf("inject", "-h").stderr
+        for option in ["--strip-user-data"] + ["--aslr"] * has_aslr:
+            for _ in self.injected(requests(), option):
+                self.assertNotIn(b"select", self.read("out"))
+                self.assertNotIn(u64(0x7f1234567890), self.read("out"))
+                self.assertNotIn("user_data", self.perf("evlist", "-v", "-i", "out").lower())
+                for perf in "perf", os.environ.get("PERF_STOCK", "perf"):
+                    result = self.run_perf("script", "-F", "pid", "-i", "out", perf=perf)
+                    self.assertEqual(result.stdout.split(), [b"100"] * 12, result.stderr)
+                    self.assertNotIn(b"update perf", result.stderr)
+
+    def test_names_under_the_old_number(self):
+        in_register = Recording(Event(values=[Value("id", UNSIGNED, 1, size=8, register=True)],
+                                      regs=2), old=True)
+        for rec in ids(old=True), in_register:
+            for _ in self.injected(rec, "--strip-user-data"):
+                self.assertNotIn(EXE.encode() + b"\0\x14", self.read("out"))
+                self.assertNotIn(MAGIC, self.read("out"))
 
 
 if __name__ == "__main__":

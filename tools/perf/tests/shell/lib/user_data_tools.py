@@ -12,17 +12,9 @@ import struct
 import subprocess
 import termios
 
-from user_data_file import (BASE, DENIED, FAULT, NULL, PID, STRING, UNSIGNED, Event, PerfTest,
-                            Recording, Value, main)
-from user_data_statements import statements
-
-
-def recording(counts, size=32):
-    rec = Recording(Event([size, 8], [Value("s", STRING), Value("id", UNSIGNED, 1, size=8)]))
-    for number, (text, times) in enumerate(counts.items()):
-        rec.sample(text.encode() if isinstance(text, str) else text, struct.pack("<Q", number % 2),
-                   times=times)
-    return rec
+from user_data_file import (BASE, DENIED, FAULT, NULL, PID, STRING, Event, PerfTest, Recording,
+                            Value, main)
+from user_data_recordings import counted, statements
 
 
 def filters(*terms):
@@ -32,8 +24,8 @@ def filters(*terms):
 class Hints(PerfTest):
     def setUp(self):
         super().setUp()
-        self.write(recording({"acme": 5, "initech": 3, "'quoted'": 1, "a,b": 1, "x*": 1,
-                              "\x1b[2J": 1}))
+        self.write(counted({"acme": 5, "initech": 3, "'quoted'": 1, "a,b": 1, "x*": 1,
+                            "\x1b[2J": 1}))
 
     def said(self, *args):
         result = self.run_perf(*args)
@@ -77,7 +69,7 @@ class Hints(PerfTest):
     def test_patterns_take_characters(self):
         rng, letters = random.Random(1), "abé日😀"
         texts = {"".join(rng.choices(letters, k=rng.randrange(1, 5))) for _ in range(200)}
-        self.write(recording(dict.fromkeys(texts, 1)))
+        self.write(counted(dict.fromkeys(texts, 1)))
         parts = [*letters, "?", "?", "*", "*", "[aé]", "[!日]", "[b-日]"]
         for pattern in ["?", "??", *("".join(rng.choices(parts, k=rng.randrange(1, 5)))
                                      for _ in range(60))]:
@@ -85,7 +77,7 @@ class Hints(PerfTest):
                              set(fnmatch.filter(texts, pattern)), pattern)
 
     def test_many_stars(self):
-        self.write(recording({"a" * 200: 1, "a" * 200 + "b": 2}, size=256))
+        self.write(counted({"a" * 200: 1, "a" * 200 + "b": 2}, size=256))
         self.assertEqual(len(self.udata(*filters("s~" + "*a" * 30 + "*b"))), 2)
 
     def test_a_group_whose_leader_has_no_samples(self):
@@ -100,26 +92,26 @@ class Hints(PerfTest):
 
     def test_a_key_that_is_mostly_missing(self):
         for status, advice in {NULL: "sets it", FAULT: "numa_balancing", DENIED: "as root"}.items():
-            self.write(recording({"acme": 2, status: 98}))
+            self.write(counted({"acme": 2, status: 98}))
             self.assertRegex(self.said("report", "--stdio", "-s", "s,id"),
                              rf"`s' is missing in 98 of 100 samples, all as \[.*\n"
                              rf".*{advice}.*'s~\*'")
-        self.write(recording({"acme": 20, NULL: 80}))
+        self.write(counted({"acme": 20, NULL: 80}))
         self.assertNotIn("missing", self.said("report", "--stdio", "-s", "s"))
 
 
 class Diff(PerfTest):
     def setUp(self):
         super().setUp()
-        self.write(recording({"acme": 6, "initech": 2, "gone": 2}), "old")
-        self.write(recording({"initech": 7, "acme": 2, "new": 1}), "new")
+        self.write(counted({"acme": 6, "initech": 2, "gone": 2}), "old")
+        self.write(counted({"initech": 7, "acme": 2, "new": 1}), "new")
 
     def diff(self, *args):
         return sorted(" ".join(line.split()) for line in
                       self.perf("diff", "-q", *args, "old", "new").splitlines() if line)
 
     def test_sort(self):
-        # Like in perf report, the name goes before the abbreviation of "symbol".
+        # As in perf report, the name wins over the abbreviation of "symbol".
         for key in ("s", "udata:s"):
             self.assertEqual(self.diff("--sort", key), ["+10.00% new", "20.00% +50.00% initech",
                                                         "20.00% gone", "60.00% -40.00% acme"])
@@ -153,7 +145,7 @@ class Annotate(PerfTest):
             self.skipTest(err)
 
         nops = re.findall(r"^ *(\w+):.*nop", listing, re.MULTILINE)
-        rec = recording({})
+        rec = counted({})
         rec.mmap(PID, path=f"{self.dir}/work.so", inode=1)
         for text, nop, times in ((b"acme", 0, 3), (b"acme", 1, 1), (b"initech", 2, 4)):
             rec.sample(text, bytes(8), stack=(BASE + int(nops[nop], 16),), times=times)
@@ -179,7 +171,7 @@ class Browser(PerfTest):
     def start(self, *args, rec=None):
         if self.run_perf("check", "feature", "-q", "libslang").returncode:
             self.skipTest("perf was built without libslang")
-        self.write(rec or recording({"acme": 5, "initech": 3, "globex": 2}))
+        self.write(rec or counted({"acme": 5, "initech": 3, "globex": 2}))
         self.terminal, other = pty.openpty()
         fcntl.ioctl(other, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
         perf = subprocess.Popen(["perf", "report", "--tui", *args], cwd=self.dir, stdin=other,

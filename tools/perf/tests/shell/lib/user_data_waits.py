@@ -5,82 +5,8 @@ import json
 import os
 import random
 
-from user_data_file import BASE, OK, PID, STRING, Event, PerfTest, Recording, Value, main, padded
-
-MS = 10**6
-LOST, EXIT, THROTTLE, UNTHROTTLE, FORK, SAMPLE, SWITCH, ROUND = 2, 4, 5, 6, 7, 9, 14, 68
-KERNEL, OUT, PREEMPTED = 1, 1 << 13, 1 << 14
-HEADER_ARCH, HEADER_NRCPUS, HEADER_EVENT_DESC = 6, 7, 12
-
-
-class Waits(Recording):
-    """As 'perf record --off-cpu --user-data tag' writes. Times are in ms."""
-
-    def __init__(self, **kwargs):
-        events = [Event([8], [Value("tag", STRING)], config, regs=1 << 8, callchain=True)
-                  for config in (0, 3)]
-        super().__init__(*events, **kwargs)
-        self.time = 1000 * MS
-
-    def attr(self, ev):
-        attr = bytearray(super().attr(ev))
-        # CPU; sample_id_all and context_switch
-        attr[24:32] = self.pack("Q", 0x10107 | 1 << 5 | 1 << 7 | 1 << 12 | 1 << 25)
-        attr[40:48] = self.pack("Q", sum(1 << (bit if self.order == "<" else 63 - bit)
-                                         for bit in (18, 26)[:1 + bool(ev.config)]))
-        return bytes(attr)
-
-    def features(self):
-        events = b"".join(self.attr(ev) + self.pack("II16sQ", 1, 16, name, i + 1) for i, (ev, name)
-                          in enumerate(zip(self.events, (b"cpu-clock", b"offcpu-time"))))
-        self.foreign = {HEADER_ARCH: self.pack("I12s", 12, b"x86_64"),
-                        HEADER_NRCPUS: self.pack("II", 4, 4),
-                        HEADER_EVENT_DESC: self.pack("II", 2, 368) + events}
-        return super().features()
-
-    def sideband(self, kind, misc, pid, body, cpu=0):
-        # So that both kinds of switch record are tested.
-        if kind == SWITCH and self.order == ">":
-            kind, body = SWITCH + 1, bytes(8)
-        self.records.append(self.record(kind, misc, padded(body) +
-                                        self.pack("iiQIIQ", PID, pid, self.time, cpu, 0, 2)))
-
-    def after(self, ms):
-        self.time += ms * MS
-        return self
-
-    def take(self, event, tag, tid, cpu, user=True):
-        body = self.pack("QQIIQIIQ", event + 1, 2**64 - 4096 if event else BASE, PID, tid,
-                         self.time, cpu, 0, 1 if event else MS)
-        body += self.pack("QqQ", 2, -512, BASE) + (self.pack("QQ", 2, BASE) if user else bytes(8))
-        body += tag.encode().ljust(8, b"\0") + self.pack("QHBBI", 1, len(tag), OK, 0, 0)
-        self.records.append(self.record(SAMPLE, KERNEL if event else 2, body))
-
-    def run(self, tag, tid=PID, cpu=0):
-        self.after(1).take(0, tag, tid, cpu)
-
-    def leave(self, tag, tid=PID, cpu=0, preempted=False, user=True):
-        self.after(1).take(1, tag, tid, cpu, user)
-        self.sideband(SWITCH, OUT | PREEMPTED * preempted, tid, b"", cpu)
-
-    def enter(self, tid=PID, cpu=0):
-        self.sideband(SWITCH, 0, tid, b"", cpu)
-
-    def wait(self, tag, ms, **kwargs):
-        self.leave(tag, **kwargs)
-        self.after(ms).enter(kwargs.get("tid", PID), cpu=1)
-
-    def mark(self, kind=THROTTLE, tid=-1, cpu=0):
-        self.sideband(kind, 0, tid, self.pack("QQQ", self.time, 2, 2), cpu)
-
-    def lost(self, cpu):
-        self.sideband(LOST, 0, PID, self.pack("QQ", 2, 5), cpu)
-
-    def task(self, kind, tid):
-        self.sideband(kind, 0, tid, self.pack("IIIIQ", PID, PID, tid, PID, self.time))
-
-    def round(self):
-        self.records.append(self.record(ROUND, 0, b""))
+from user_data_file import BASE, PID, PerfTest, main
+from user_data_recordings import EXIT, FORK, MS, OUT, SWITCH, UNTHROTTLE, Waits
 
 
 class Weigh(PerfTest):
@@ -89,7 +15,7 @@ class Weigh(PerfTest):
         self.rec = Waits()
 
     def waits(self, *args, **kwargs):
-        """The tag and the length of each."""
+        """The tag and the length of each wait."""
         if not args:
             self.write(self.rec)
         lines = self.perf("script", "-F", "event,period,udata", *args, **kwargs).splitlines()

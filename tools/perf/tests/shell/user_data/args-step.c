@@ -40,7 +40,7 @@
 #define NR_REGS	PERF_REG_X86_64_MAX
 #define ID_IP	PERF_REG_X86_IP
 #define ID_SP	PERF_REG_X86_SP
-/* All but ds, es, fs and gs, as from -I. */
+/* These are all registers but ds, es, fs and gs, which is what -I selects. */
 #define INTR_REGS	0xff0fffULL
 
 /* Unlike PTRACE_GETREGSET, this has one layout for 32-bit and 64-bit programs. */
@@ -147,7 +147,7 @@ static void emit_header(void)
 	emit_machine();
 }
 
-/* Only the program's own code, so that perf need not read the C library's DWARF. */
+/* Map only the program's own code, so that perf need not read the C library's DWARF. */
 static void emit_map(pid_t pid)
 {
 	struct {

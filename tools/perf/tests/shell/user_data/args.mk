@@ -29,13 +29,3 @@ $(O)/args-nodebug: args.c
 
 $(O)/args-step: args-step.c
 	$(CC) -O2 -Wall -I../../../../include/uapi -o $@ $<
-
-# The workload for precise samples, as skid-COMPILER-OPTIMIZATION
-skid_progs := $(foreach c,$(args_compilers),$(O)/skid-$(c)-O0 $(O)/skid-$(c)-O2)
-
-ifeq ($(MACHINE),x86_64)
-PROGS += $(skid_progs)
-
-$(skid_progs): $(O)/skid-%: skid.c
-	$(args_$(call args_word,1)) -Wall -g -$(call args_word,2) -fno-stack-protector -o $@ $<
-endif

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-/* Before libpfm4's header, which otherwise declares its own, older, attr. */
+/* This must come before libpfm4's header, which otherwise declares its own, older, attr. */
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib_perf_event.h>
 

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
+# A client that adds user data to the events that libpfm4 encodes
 
 ifneq ($(call can-link,$(CC) -include perfmon/pfmlib.h -lpfm),)
-PROGS += $(O)/libpfm $(O)/libpfm-loads
+PROGS += $(O)/libpfm
 endif
 
-$(O)/libpfm $(O)/libpfm-loads: $(O)/%: %.c
+$(O)/libpfm: libpfm.c
 	$(CC) -O2 -g -Wall -I../../../../include/uapi -o $@ $< -lpfm

@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which events carry user data, and what that adds to their attrs. */
+/* This file decides which events carry user data, and adds it to their attrs. */
 #include <errno.h>
 #include <string.h>
 #include <linux/string.h>
 
-#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/string2.h"
 #include "util/strlist.h"
-#include "user-data/format/desc.h"
-#include "user-data/format/error.h"
-#include "user-data/format/sample.h"
-#include "user-data/format/wait.h"
-#include "user-data/plan/fields.h"
+#include "user-data/feature.h"
+#include "user-data/wait.h"
 #include "user-data/record/events.h"
+#include "user-data/record/message.h"
 
 static bool can_carry(struct evsel *evsel)
 {
@@ -78,39 +75,48 @@ int user_data_events__check(struct evlist *evlist, struct strlist *patterns)
 	return 0;
 }
 
-void user_data_events__configure(struct evlist *evlist, struct strlist *patterns,
-				 const struct user_data_fields *fields, struct user_data_desc *desc,
-				 bool stacks)
+static bool has_stacks(const struct userdata_schema *schema)
 {
+	const struct userdata_declaration *declaration;
+
+	for (unsigned int i = 0; (declaration = userdata_schema__declaration(schema, i)); i++) {
+		if (declaration->type == USERDATA_TYPE_STACK)
+			return true;
+	}
+	return false;
+}
+
+void user_data_events__configure(struct evlist *evlist, struct strlist *patterns,
+				 const struct userdata_session *session)
+{
+	struct userdata_schema *schema = userdata_session__schema(session);
+	struct perf_event_attr wanted = { };
 	struct evsel *evsel;
 
+	userdata_session__fill_attr(session, &wanted);
 	evlist__for_each_entry(evlist, evsel) {
 		struct perf_event_attr *attr = &evsel->core.attr;
 
 		if (!is_chosen(patterns, evsel))
 			continue;
 
-		if (fields->all[0].base) {
-			memcpy(attr->sample_user_data, fields->all, sizeof(fields->all));
-			attr->size = sizeof(*attr);
+		/* The evsel has to learn of each new bit before its attr has that bit. */
+		if (wanted.sample_type & PERF_SAMPLE_USER_DATA)
 			evsel__set_sample_bit(evsel, USER_DATA);
-		}
-
-		if (fields->regs) {
-			attr->sample_regs_user |= fields->regs;
+		if (wanted.sample_type & PERF_SAMPLE_REGS_USER)
 			evsel__set_sample_bit(evsel, REGS_USER);
-		}
+		userdata_session__fill_attr(session, attr);
 
 		/* Only with this does the reader of a pipe wait a round for the layout. */
-		if (perf_event_attr__has_bindings(attr))
+		if (userdata_attr__has_bindings(attr))
 			evsel__set_sample_bit(evsel, TIME);
 
 		/* A stack is shown where a call chain would be. -g gives that more depth. */
-		if (stacks) {
+		if (has_stacks(schema)) {
 			evsel__set_sample_bit(evsel, CALLCHAIN);
 			attr->sample_max_stack = 1;
 		}
 
-		evsel__set_user_data(evsel, desc);
+		evsel__set_user_data(evsel, schema);
 	}
 }

@@ -2,42 +2,44 @@
 #ifndef __PERF_USER_DATA_RECORD_REQUEST_H
 #define __PERF_USER_DATA_RECORD_REQUEST_H
 
-#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <linux/compiler.h>
 #include <subcmd/parse-options.h>
 
-#include "util/debug.h"
 #include "user-data/record/wait.h"
 
 struct evlist;
 struct perf_session;
 struct record_opts;
 struct strlist;
-struct user_data_expr;
-struct user_data_job;
+struct userdata_session;
 
 /**
  * struct user_data_request - the --user-data options of a command
- * @is_reserved: from the command; whether a value may not be called this
+ * @is_reserved: from the command: returns whether a value may not be called @name
  * @nr_exprs: entries in @exprs
- * @exprs: from --user-data
+ * @exprs: from --user-data, and then %NULL
+ * @names_symbols: one of those is a variable or a preset
  * @exes: from --user-data-exe
  * @events: from --user-data-event
  * @off_cpu: from --off-cpu
- * @waits: from user_data_request__apply() on, what that takes
- * @job: from user_data_request__apply() on, what it takes to carry them out
+ * @waits: records those waits. This and the rest are set by user_data_request__apply().
+ * @session: finds the values, and binds the processes
+ * @has_command: the workload is profiled, and does not only set the time
+ * @pid_list: what the target's list of processes has been replaced with, or %NULL
  */
 struct user_data_request {
 	bool			(*is_reserved)(const char *name);
 	unsigned int		nr_exprs;
-	struct user_data_expr	*exprs;
+	const char		**exprs;
+	bool			names_symbols;
 	struct strlist		*exes;
 	struct strlist		*events;
 	bool			off_cpu;
 	struct user_data_waits	*waits;
-	struct user_data_job	*job;
+	struct userdata_session	*session;
+	bool			has_command;
+	char			*pid_list;
 };
 
 #define OPT_USER_DATA(request)							\
@@ -67,8 +69,6 @@ static inline bool user_data_request__off_cpu(struct user_data_request *request,
 #endif
 }
 
-#ifdef HAVE_LIBELF_SUPPORT
-
 int user_data_request__parse(const struct option *opt, const char *arg, int unset);
 int user_data_request__parse_list(const struct option *opt, const char *arg, int unset);
 
@@ -79,60 +79,15 @@ int user_data_request__parse_list(const struct option *opt, const char *arg, int
 int user_data_request__apply(struct user_data_request *request, struct evlist *evlist,
 			     struct record_opts *opts, const char **argv);
 
-/* After evlist__config(), and before the header is written. @write adds records. */
+/* Call this after evlist__config(), and before the header is written. @write adds records. */
 void user_data_request__config(struct user_data_request *request, struct perf_session *session,
 			       const struct record_opts *opts, user_data_writer write, void *arg);
 
-/* Start binding processes: before the events are enabled, and the workload is let go. */
+/* Start binding processes. Call this before the events are enabled or the workload is let go. */
 int user_data_request__start(struct user_data_request *request, struct evlist *evlist);
 /* No layout or key is added after this. */
 void user_data_request__stop(struct user_data_request *request);
-/* Says what could not be had, and fails if that made the recording pointless. */
+/* Say which values could not be had, and fail if that has made the recording pointless. */
 int user_data_request__exit(struct user_data_request *request);
-
-#else
-
-static inline int user_data_request__parse(const struct option *opt __maybe_unused,
-					   const char *arg __maybe_unused,
-					   int unset __maybe_unused)
-{
-	pr_err("--user-data: perf was built without libelf\n");
-	return -EINVAL;
-}
-
-#define user_data_request__parse_list user_data_request__parse
-
-static inline int user_data_request__apply(struct user_data_request *request __maybe_unused,
-					   struct evlist *evlist __maybe_unused,
-					   struct record_opts *opts __maybe_unused,
-					   const char **argv __maybe_unused)
-{
-	return 0;
-}
-
-static inline void user_data_request__config(struct user_data_request *request __maybe_unused,
-					     struct perf_session *session __maybe_unused,
-					     const struct record_opts *opts __maybe_unused,
-					     user_data_writer write __maybe_unused,
-					     void *arg __maybe_unused)
-{
-}
-
-static inline int user_data_request__start(struct user_data_request *request __maybe_unused,
-					   struct evlist *evlist __maybe_unused)
-{
-	return 0;
-}
-
-static inline void user_data_request__stop(struct user_data_request *request __maybe_unused)
-{
-}
-
-static inline int user_data_request__exit(struct user_data_request *request __maybe_unused)
-{
-	return 0;
-}
-
-#endif /* HAVE_LIBELF_SUPPORT */
 
 #endif /* __PERF_USER_DATA_RECORD_REQUEST_H */

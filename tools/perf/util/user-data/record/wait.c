@@ -4,11 +4,11 @@
  * switch records may be incomplete. A thread whose return to a CPU is missing would
  * otherwise seem to wait on.
  */
-#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/utsname.h>
 #include <linux/bits.h>
 #include <linux/zalloc.h>
 
@@ -24,8 +24,8 @@
 #include "util/sample.h"
 #include "util/strbuf.h"
 #include "util/synthetic-events.h"
-#include "user-data/format/error.h"
-#include "user-data/format/wait.h"
+#include "user-data/record/message.h"
+#include "user-data/wait.h"
 #include "user-data/record/clock.h"
 #include "user-data/record/wait.h"
 
@@ -125,11 +125,11 @@ static int add_event(struct user_data_waits *waits, struct cgroup *cgroup)
 	return 0;
 }
 
-struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts,
-					     u16 machine)
+struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts)
 {
 	const char *why = objection(opts);
 	struct user_data_waits *waits = why ? NULL : zalloc(sizeof(*waits));
+	struct utsname uts = { };
 	struct evsel *evsel;
 
 	if (!waits)
@@ -137,7 +137,8 @@ struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct recor
 
 	waits->evlist = evlist;
 	waits->opts = opts;
-	waits->is_x86 = machine == EM_X86_64;
+	/* The registers are the kernel's, whatever perf was built for. */
+	waits->is_x86 = !uname(&uts) && strstr(uts.machine, "86");
 	waits->tails = calloc(cpu__max_cpu().cpu, sizeof(*waits->tails));
 	mutex_init(&waits->lock);
 	if (!waits->tails || strbuf_init(&waits->excuses, 0))

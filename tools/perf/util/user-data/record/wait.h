@@ -15,8 +15,7 @@ struct user_data_waits;
 typedef int (*user_data_writer)(struct mmap *map, void *arg, void *buf, size_t size);
 
 /* Add the event for --off-cpu to @evlist. NULL, with a message, if @opts rule it out. */
-struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts,
-					     u16 machine);
+struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts);
 /* From here on, @waits may be NULL. */
 void user_data_waits__delete(struct user_data_waits *waits);
 

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Columns that are made at run time, in any number. A hist entry keeps a row
- * with a copy of the values that it is sorted by and of no others, so memory
- * grows with the entries, not the samples.
+ * Columns that are made at run time, in any number.
+ *
+ * perf's own sort keys are fixed when it is built, and each has a member in struct
+ * hist_entry. The names of values are known only from a recording. So each key gets a column,
+ * and a hist entry gets a row with a cell for each column. A kind of key (see key-udata.c)
+ * says how to fill in, compare and print a cell. sort.c turns the words of --sort and
+ * --fields into columns.
+ *
+ * A row has a copy of the values that its entry is sorted by and of no others, so memory
+ * grows with the number of entries, and not with the number of samples.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -12,77 +19,32 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "util/hashmap.h"
 #include "util/hist.h"
 #include "util/sample.h"
+#include "user-data/intmap.h"
 #include "user-data/report/column.h"
 
 /* The browsers print a column into 2048 bytes. */
 #define MAX_WIDTH	2000
 
-/* A cell for each column, and then the data of each cell, without gaps. */
-struct user_data_row {
-	size_t			size;
-	struct user_data_cell	cells[];
-};
-
 LIST_HEAD(user_data_columns);
 static unsigned int nr_columns;
-/* Has room for the longest value in every column. */
+/* The row of the current sample. It has room for the longest value in every column. */
 static struct user_data_row *scratch;
 
-static bool sorts_by_column(struct hists *hists)
+const struct user_data_key_kind *user_data_key__kind(const char *tok, struct evlist *evlist,
+						     bool last_resort)
 {
-	struct perf_hpp_fmt *fmt;
+	const struct user_data_key_kind * const *kind = user_data_key_kinds;
 
-	hists__for_each_sort_list(hists, fmt) {
-		struct sort_entry *entry = perf_hpp__sort_entry(fmt);
-
-		if (entry && entry->se_width_idx == HISTC_USER_DATA)
-			return true;
-	}
-	return false;
-}
-
-struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_sample *sample,
-					       struct thread *thread)
-{
-	/* A sample that perf has made up names no event, and the hists of perf c2c are of none. */
-	struct evsel *evsel = sample->user_data.evsel ?: hists_to_evsel(hists);
-	struct user_data_column *column;
-
-	if (!nr_columns || !sorts_by_column(hists))
-		return NULL;
-
-	scratch->size = sizeof(*scratch) + nr_columns * sizeof(scratch->cells[0]);
-	list_for_each_entry(column, &user_data_columns, list) {
-		struct user_data_cell *cell = &scratch->cells[column->index];
-
-		*cell = (struct user_data_cell){ .data = (u8 *)scratch + scratch->size };
-		column->kind->read(column, evsel, sample, thread, cell);
-		scratch->size += cell->len;
-	}
-	return scratch;
-}
-
-struct user_data_row *user_data_row__dup(const struct user_data_row *row)
-{
-	struct user_data_row *copy = memdup(row, row->size);
-
-	for (unsigned int i = 0; copy && i < nr_columns; i++)
-		copy->cells[i].data = (u8 *)copy + (row->cells[i].data - (const u8 *)row);
-	return copy;
-}
-
-const struct user_data_cell *user_data_row__cell(const struct user_data_row *row,
-						 const struct user_data_column *column)
-{
-	return &row->cells[column->index];
+	while (*kind && !(*kind)->claims(tok, evlist, last_resort))
+		kind++;
+	return *kind;
 }
 
 static const struct user_data_cell *cell_of(struct user_data_column *column, struct hist_entry *he)
 {
-	return user_data_row__cell(he->user_data, column);
+	return &he->user_data->cells[column->index];
 }
 
 /* perf c2c has a struct hists for each cache line, and prints them under one heading. */
@@ -102,7 +64,7 @@ static long get_width(struct user_data_column *column, struct hists *hists)
 void hists__calc_user_data_col_len(struct hists *hists, struct hist_entry *he)
 {
 	struct user_data_column *column;
-	char text[USER_DATA_TEXT_SIZE];
+	char text[USERDATA_TEXT_SIZE];
 
 	if (!he->user_data)
 		return;
@@ -138,7 +100,7 @@ static int fmt_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist
 {
 	struct user_data_column *column = column_of(fmt);
 	size_t width = fmt_width(fmt, hpp, he->hists);
-	char text[USER_DATA_TEXT_SIZE];
+	char text[USERDATA_TEXT_SIZE];
 	size_t len = column->kind->text(cell_of(column, he), text);
 
 	if (len > width) {
@@ -161,21 +123,58 @@ static int64_t fmt_cmp(struct perf_hpp_fmt *fmt, struct hist_entry *left, struct
 	return column->kind->cmp(cell_of(column, right), cell_of(column, left));
 }
 
-/* To find an entry, any order will do. Long texts tend to differ only near their ends. */
+/*
+ * Any order will do for finding an entry. Hashes are quick to compare, while long texts tend
+ * to differ only near their ends.
+ */
 static int64_t fmt_find(struct perf_hpp_fmt *fmt, struct hist_entry *left, struct hist_entry *right)
 {
 	return (int64_t)right->user_data->cells[fmt->idx].hash -
 	       left->user_data->cells[fmt->idx].hash ?: fmt_cmp(fmt, left, right);
 }
 
-static size_t hists_hash(long key, void *ctx __maybe_unused)
+static bool sorts_by_column(struct hists *hists)
 {
-	return key;
+	struct perf_hpp_fmt *fmt;
+
+	hists__for_each_sort_list(hists, fmt) {
+		if (fmt->cmp == fmt_find)
+			return true;
+	}
+	return false;
 }
 
-static bool hists_equal(long a, long b, void *ctx __maybe_unused)
+struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_sample *sample,
+					       struct thread *thread)
 {
-	return a == b;
+	/*
+	 * A sample that perf has made up has no event, and in perf c2c it is @hists that has
+	 * none.
+	 */
+	struct evsel *evsel = sample->user_data.evsel ?: hists_to_evsel(hists);
+	struct user_data_column *column;
+
+	if (!nr_columns || !sorts_by_column(hists))
+		return NULL;
+
+	scratch->size = sizeof(*scratch) + nr_columns * sizeof(scratch->cells[0]);
+	list_for_each_entry(column, &user_data_columns, list) {
+		struct user_data_cell *cell = &scratch->cells[column->index];
+
+		*cell = (struct user_data_cell){ .data = (u8 *)scratch + scratch->size };
+		column->kind->read(column, evsel, sample, thread, cell);
+		scratch->size += cell->len;
+	}
+	return scratch;
+}
+
+struct user_data_row *user_data_row__dup(const struct user_data_row *row)
+{
+	struct user_data_row *copy = memdup(row, row->size);
+
+	for (unsigned int i = 0; copy && i < nr_columns; i++)
+		copy->cells[i].data = (u8 *)copy + (row->cells[i].data - (const u8 *)row);
+	return copy;
 }
 
 static void column__delete(struct user_data_column *column)
@@ -217,7 +216,7 @@ static struct user_data_column *column__findnew(const struct user_data_key_kind 
 
 	column->kind = kind;
 	column->name = strdup(name);
-	column->widths = hashmap__new(hists_hash, hists_equal, NULL);
+	column->widths = hashmap__new(intmap__hash, intmap__equal, NULL);
 	if (column->name && !IS_ERR(column->widths) && !make_room(nr_columns + 1))
 		err = kind->init ? kind->init(column) : 0;
 	if (err) {

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which values of a sample an export carries. Exports are made to be shared, so one
- * that can hold passwords goes in only if it is asked for by name. A value that does
- * not apply to the sample never does. One that applies but is missing says why.
+ * Choosing the values of a sample that an export carries.
+ *
+ * Exports are made to be shared, so a value that can hold passwords goes in only if the user
+ * asks for it by name. A value that does not apply to the sample, such as that of another
+ * program, never goes in. A value that applies but is missing goes in with the reason.
  */
 #include <stdlib.h>
 #include <string.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
 #include "util/evsel.h"
 #include "util/sample.h"
-#include "user-data/format/layout.h"
-#include "user-data/format/sample.h"
 #include "user-data/report/export.h"
+#include "user-data/report/names.h"
 #include "user-data/report/value.h"
-#include "user-data/runtimes/private.h"
 
-/* What stands for the labels of a sample whose keys could not be read. */
+/* When the keys of some labels could not be read, a value of this name says why. */
 #define UNREAD_LABELS	"labels"
 
 struct user_data_export_name *user_data_export__add_name(struct user_data_export *export,
@@ -38,7 +37,7 @@ struct user_data_export_name *user_data_export__add_name(struct user_data_export
 		return NULL;
 
 	/* A backslash that starts no escape is part of the name. */
-	len = user_data__unescape(name);
+	len = userdata_unescape(name);
 	if (len < 0) {
 		len = strlen(typed);
 		memcpy(name, typed, len + 1);
@@ -55,133 +54,108 @@ void user_data_export__exit(struct user_data_export *export)
 	zfree(&export->names);
 }
 
-/* An item with the name of the value that @name asks for. */
-static struct user_data_item item_of(const struct user_data_export_name *name)
+/* Returns a value that has only the name which @name asks for. */
+static struct userdata_value value_of(const struct user_data_export_name *name)
 {
-	size_t skip = strstarts(name->name, USER_DATA_EXPORT_PREFIX) ?
-		      strlen(USER_DATA_EXPORT_PREFIX) : 0;
+	const char *bare = user_data__skip_prefix(name->name);
 
-	return (struct user_data_item) { .name = name->name + skip, .name_len = name->len - skip };
+	return (struct userdata_value) { .name = bare, .name_len = name->name + name->len - bare };
 }
 
-static bool applies(enum user_data_state state)
+static bool applies(enum userdata_state state)
 {
-	return state != USER_DATA_OTHER_PROGRAM && state != USER_DATA_NO_USER &&
-	       state != USER_DATA_NOT_RECORDED;
+	return state != USERDATA_OTHER_PROGRAM && state != USERDATA_NO_USER &&
+	       state != USERDATA_NOT_RECORDED;
 }
 
 /**
  * struct walk - the state of user_data_export__walk()
- * @export: what to pass on
- * @cb: to whom
+ * @export: which values to pass on
+ * @cb: the function to pass them to
  * @arg: for @cb
- * @private: the names of the sample's values that are not to be shared
- * @nr_private: how many
- * @has_unread_name: an item is called %UNREAD_LABELS
+ * @schema: the schema of the sample
+ * @has_unread_name: the sample has a value of its own called %UNREAD_LABELS
  */
 struct walk {
 	struct user_data_export	*export;
 	user_data_exported_cb	cb;
 	void			*arg;
-	const char		*private[USER_DATA_MAX_VALUES];
-	unsigned int		nr_private;
+	struct userdata_schema	*schema;
 	bool			has_unread_name;
 };
 
-static void find_private(struct walk *w, struct perf_sample *sample)
+static bool withhold(struct walk *w, const struct userdata_value *value)
 {
-	const struct evsel *evsel = sample->user_data.evsel;
-	const struct user_data_desc *desc = evsel->user_data;
-	const struct user_data_layout *layout = NULL;
-	struct perf_user_data_bound bound;
+	char name[USERDATA_ESCAPED_SIZE(USERDATA_MAX_NAME)];
+	const struct userdata_declaration *from;
 
-	if (!desc)
-		return;
+	from = userdata_schema__declaration(w->schema, value->index);
+	if (!from || !from->is_private)
+		return false;
 
-	if (perf_sample__user_data_bound(sample, &evsel->core.attr, evsel->needs_swap, &bound))
-		layout = user_data_desc__layout(desc, bound.id);
-
-	for (u32 i = 0; i < desc->nr_values; i++) {
-		const struct user_data_value *value = &desc->values[i];
-
-		if (user_data_value__is_private(value, layout ? &layout->values[i] : NULL))
-			w->private[w->nr_private++] = value->name;
+	if (!w->export->has_told) {
+		userdata_escape(name, from->name, strnlen(from->name, USERDATA_MAX_NAME), "");
+		pr_warning("Leaving out %s, which can hold passwords: %s\n", name,
+			   "it is exported only if it is asked for by name.");
 	}
+	w->export->has_told = true;
+	return true;
 }
 
-static bool withhold(struct walk *w, const struct user_data_item *item)
+static void choose(const struct userdata_value *value, void *arg)
 {
-	char name[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_NAME)];
-
-	for (unsigned int i = 0; i < w->nr_private; i++) {
-		if (!user_data_item__is_named(item, w->private[i]))
-			continue;
-
-		if (!w->export->has_told) {
-			user_data__escape(name, item->name,
-					  min_t(size_t, item->name_len, USER_DATA_MAX_NAME), "");
-			pr_warning("Leaving out %s, which can hold passwords: %s\n", name,
-				   "it is exported only if it is asked for by name.");
-		}
-		w->export->has_told = true;
-		return true;
-	}
-	return false;
-}
-
-static void choose(const struct user_data_item *item, void *arg)
-{
-	struct user_data_exported value = { .item = item };
+	struct user_data_exported exported = { .value = value };
 	struct walk *w = arg;
 
 	for (unsigned int i = 0; i < w->export->nr_names; i++) {
 		struct user_data_export_name *name = &w->export->names[i];
-		struct user_data_item wanted = item_of(name);
+		struct userdata_value wanted = value_of(name);
 
-		if (name->is_own || wanted.name_len != item->name_len ||
-		    memcmp(wanted.name, item->name, item->name_len))
+		if (name->is_own || wanted.name_len != value->name_len ||
+		    memcmp(wanted.name, value->name, value->name_len))
 			continue;
 
 		name->seen = true;
 		name->in_sample = true;
-		value.name = value.name ?: name;
+		exported.name = exported.name ?: name;
 	}
 
-	if (!applies(item->state) || (!value.name && (!w->export->has_all || withhold(w, item))))
+	if (!applies(value->state) ||
+	    (!exported.name && (!w->export->has_all || withhold(w, value))))
 		return;
 
-	w->has_unread_name |= user_data_item__is_named(item, UNREAD_LABELS);
-	w->cb(&value, w->arg);
+	w->has_unread_name |= userdata_value__is_named(value, UNREAD_LABELS);
+	w->cb(&exported, w->arg);
 }
 
-/* Say why there are labels that @sample does not have. */
+/* Pass on the reasons why @sample lacks labels that the export would have carried. */
 static void walk_absent(struct walk *w, struct perf_sample *sample)
 {
-	struct user_data_item item;
-	struct user_data_exported value = { .item = &item, .is_absent = true };
+	struct userdata_value value;
+	struct user_data_exported exported = { .value = &value, .is_absent = true };
 
 	for (unsigned int i = 0; i < w->export->nr_names; i++) {
-		value.name = &w->export->names[i];
-		if (value.name->is_own || value.name->in_sample)
+		exported.name = &w->export->names[i];
+		if (exported.name->is_own || exported.name->in_sample)
 			continue;
 
-		item = item_of(value.name);
-		item.state = perf_sample__absent_user_data(sample, item.name);
-		if (applies(item.state))
-			w->cb(&value, w->arg);
+		value = value_of(exported.name);
+		value.state = perf_sample__absent_user_data(sample, value.name);
+		if (applies(value.state))
+			w->cb(&exported, w->arg);
 	}
 
 	if (!w->export->has_all)
 		return;
 
-	value.name = NULL;
-	item = (struct user_data_item) {
+	exported.name = NULL;
+	value = (struct userdata_value) {
 		.name	= w->has_unread_name ? "other " UNREAD_LABELS : UNREAD_LABELS,
 		.state	= perf_sample__absent_user_data(sample, ""),
 	};
-	item.name_len = strlen(item.name);
-	if (applies(item.state) && item.state != USER_DATA_NULL)
-		w->cb(&value, w->arg);
+	value.name_len = strlen(value.name);
+	if (applies(value.state) && value.state != USERDATA_NULL)
+		w->cb(&exported, w->arg);
 }
 
 void user_data_export__walk(struct user_data_export *export, struct perf_sample *sample,
@@ -195,8 +169,7 @@ void user_data_export__walk(struct user_data_export *export, struct perf_sample 
 	for (unsigned int i = 0; i < export->nr_names; i++)
 		export->names[i].in_sample = false;
 
-	if (export->has_all)
-		find_private(&w, sample);
+	w.schema = sample->user_data.evsel->user_data;
 	perf_sample__walk_user_data(sample, choose, &w);
 	walk_absent(&w, sample);
 }

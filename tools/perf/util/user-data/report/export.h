@@ -4,22 +4,18 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-
-#include "user-data/format/item.h"
+#include <userdata.h>
 
 struct perf_sample;
 
-/* Before a name, this says that user data is meant, as it does in a sort key. */
-#define USER_DATA_EXPORT_PREFIX	"udata:"
-
 /**
  * struct user_data_export_name - a value that the user has asked for
- * @name: any bytes, and then a NUL
- * @len: how many
- * @is_own: it stands for something of the export's own, and for no user data
- * @is_numeric: an integer is to stay one, where the export has the choice
- * @seen: some sample has had it
- * @in_sample: the sample at hand has it
+ * @name: any bytes, followed by a NUL
+ * @len: the number of those bytes
+ * @is_own: the name stands for something that the export adds itself, and not for user data
+ * @is_numeric: write an integer as a number, where the export could also write a text
+ * @seen: some sample has had the value
+ * @in_sample: the current sample has the value
  */
 struct user_data_export_name {
 	char	*name;
@@ -30,10 +26,10 @@ struct user_data_export_name {
 
 /**
  * struct user_data_export - which values an export carries
- * @has_all: all that may be shared, besides those of @names
- * @names: from user_data_export__add_name()
- * @nr_names: how many
- * @has_told: the user knows that a value is left out
+ * @has_all: carry every value that is safe to share, as well as those in @names
+ * @names: the values that have been asked for with user_data_export__add_name()
+ * @nr_names: entries in @names
+ * @has_told: the user has been told that a value is left out
  */
 struct user_data_export {
 	bool				has_all;
@@ -44,22 +40,26 @@ struct user_data_export {
 
 /**
  * struct user_data_exported - one value of one sample, for an export
- * @item: the value, or why it is missing
+ * @value: the value, or why it is missing
  * @name: the first of the export's names that asks for it, or %NULL
- * @is_absent: the sample has no label of that name, and @item only says why
+ * @is_absent: the sample has no label of that name, and @value only says why
  */
 struct user_data_exported {
-	const struct user_data_item		*item;
+	const struct userdata_value		*value;
 	const struct user_data_export_name	*name;
 	bool					is_absent;
 };
 
-typedef void (*user_data_exported_cb)(const struct user_data_exported *value, void *arg);
+typedef void (*user_data_exported_cb)(const struct user_data_exported *exported, void *arg);
 
-/* @typed can have escapes such as \x2c. Returns an entry that holds until the next, or NULL. */
+/*
+ * Ask for the value @typed, which can have escapes such as \x2c. Returns its entry, which is
+ * valid until the next call, or NULL without memory.
+ */
 struct user_data_export_name *user_data_export__add_name(struct user_data_export *export,
 							 const char *typed);
 void user_data_export__exit(struct user_data_export *export);
+/* Call @cb with each value of @sample that @export carries. */
 void user_data_export__walk(struct user_data_export *export, struct perf_sample *sample,
 			    user_data_exported_cb cb, void *arg);
 

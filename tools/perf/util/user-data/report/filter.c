@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * --user-data-filter: choosing samples by their user data.
+ * --user-data-filter chooses samples by their user data. Each use of the option, such as
+ * "id=42" or "sql!~select*", is a term. This file parses the terms and compares them with
+ * samples, and hint.c helps the user with a term that matches nothing.
  */
 #include <errno.h>
 #include <math.h>
@@ -15,18 +17,16 @@
 #include "util/debug.h"
 #include "util/strbuf.h"
 #include "user-data/report/filter.h"
-#include "user-data/report/glob.h"
-#include "user-data/report/keys.h"
-#include "user-data/report/spelling.h"
+#include "user-data/report/names.h"
 #include "user-data/report/term.h"
 #include "user-data/report/value.h"
 
 static struct user_data_term *terms, *terms_end;
-/* Since the last explanation. */
+/* Has any sample been seen, and has any passed, since the filter was last explained? */
 static bool any_seen, any_passed;
 static bool explained;
 
-/* Decimal or hex. A leading zero does not mean octal. */
+/* Parse a decimal or a hex number. A leading zero does not mean octal. */
 static bool parse_number(const char *text, u64 *num)
 {
 	const char *digits = text + (*text == '-' || *text == '+');
@@ -47,8 +47,8 @@ static const char *parse_value(struct user_data_term *term, char *text)
 	if (!term->typed)
 		return "out of memory";
 
-	for (int state = USER_DATA_OK + 1; state < USER_DATA_STATE_MAX; state++) {
-		if (!strcasecmp(text, user_data_state__name(state)))
+	for (int state = USERDATA_OK + 1; state < USERDATA_STATE_MAX; state++) {
+		if (!strcasecmp(text, userdata_state__name(state)))
 			term->state = state;
 	}
 
@@ -61,7 +61,7 @@ static const char *parse_value(struct user_data_term *term, char *text)
 	if (term->glob)
 		return NULL;
 
-	unescaped = user_data__unescape(text);
+	unescaped = userdata_unescape(text);
 	if (unescaped < 0)
 		return "a backslash starts one of \\\\, \\\", \\n, \\r, \\t and \\xNN";
 
@@ -75,12 +75,10 @@ static const char *parse_value(struct user_data_term *term, char *text)
 /* Returns what is wrong, or NULL. */
 static const char *parse_term(struct user_data_term *term)
 {
-	char *name = skip_spaces(term->copy), *close, *op, *value;
+	char *name = (char *)user_data__skip_prefix(skip_spaces(term->copy));
+	char *close = name + user_data__quoted_len(name, "=~! ");
+	char *op = strpbrk(close, "=~"), *value;
 
-	if (strstarts(name, USER_DATA_KEY_PREFIX))
-		name += strlen(USER_DATA_KEY_PREFIX);
-	close = name + user_data_key__quoted(name, "=~! ");
-	op = strpbrk(close, "=~");
 	if (!op)
 		return "expected NAME=VALUE, NAME!=VALUE or NAME~GLOB";
 
@@ -98,13 +96,13 @@ static const char *parse_term(struct user_data_term *term)
 		term->name = strim(name);
 	}
 
-	if (user_data__unescape(term->name) <= 0)
+	if (userdata_unescape(term->name) <= 0)
 		return "expected a name before the operator";
 
 	return parse_value(term, strim(value));
 }
 
-int user_data_filter__add(const char *str)
+static int add_term(const char *str)
 {
 	size_t nr_terms = terms_end - terms;
 	struct user_data_term *more = realloc(terms, (nr_terms + 1) * sizeof(*terms));
@@ -132,7 +130,7 @@ int user_data_filter__add(const char *str)
 	return 0;
 }
 
-void user_data_filter__reset(void)
+static void drop_terms(void)
 {
 	for (struct user_data_term *term = terms; term != terms_end; term++) {
 		user_data_term__forget_examples(term);
@@ -147,21 +145,21 @@ int user_data_filter__parse_option(const struct option *opt __maybe_unused, cons
 				   int unset)
 {
 	if (unset)
-		user_data_filter__reset();
-	return !unset && user_data_filter__add(str) ? -1 : 0;
+		drop_terms();
+	return !unset && add_term(str) ? -1 : 0;
 }
 
-static int check_enum(const struct user_data_term *term, const struct user_data_enum *names)
+static int check_enum(const struct user_data_term *term, const struct userdata_enum *names)
 {
-	char list[512], name[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_NAME)];
+	char list[512], name[USERDATA_ESCAPED_SIZE(USERDATA_MAX_NAME)];
 	size_t n = 0;
 
-	if (user_data_enum__shown(names, term->text))
+	if (userdata_enum__find(names, term->text))
 		return 0;
 
 	for (u32 i = 0; i < names->nr; i++) {
-		user_data__escape(name, names->all[i].name, strlen(names->all[i].name), "");
-		/* Of a long list, the one that differs only in case is the one to show. */
+		userdata_escape(name, names->all[i].name, strlen(names->all[i].name), "");
+		/* If a name differs only in case from what was typed, show that name alone. */
 		if (!strcasecmp(names->all[i].name, term->text)) {
 			scnprintf(list, sizeof(list), "%.255s", name);
 			break;
@@ -180,17 +178,17 @@ static int check_enum(const struct user_data_term *term, const struct user_data_
 
 static int check_type(const struct user_data_term *term, struct evlist *evlist, u8 type)
 {
-	const struct user_data_enum *names;
+	const struct userdata_enum *names;
 
-	if (term->is_number || term->glob || term->state || !user_data_type__is_number(type) ||
-	    (type == USER_DATA_TYPE_FLOAT && term->is_real))
+	if (term->is_number || term->glob || term->state || !userdata_type__is_number(type) ||
+	    (type == USERDATA_TYPE_FLOAT && term->is_real))
 		return 0;
 
 	names = evlist__find_user_data_enum(evlist, term->name, term->text);
 	if (names)
 		return check_enum(term, names);
 
-	if (type == USER_DATA_TYPE_FLOAT)
+	if (type == USERDATA_TYPE_FLOAT)
 		ui__error("--user-data-filter: `%s' is a number, `%s' is not.\n",
 			  term->name, term->text);
 	else
@@ -200,7 +198,6 @@ static int check_type(const struct user_data_term *term, struct evlist *evlist, 
 	return -EINVAL;
 }
 
-/* Refuse a filter that no sample of @evlist could pass for want of a name or type. */
 int user_data_filter__check(struct evlist *evlist)
 {
 	char names[512];
@@ -227,50 +224,50 @@ int user_data_filter__check(struct evlist *evlist)
 	return 0;
 }
 
-static bool term_matches(const struct user_data_term *term, const struct user_data_item *item)
+static bool term_matches(const struct user_data_term *term, const struct userdata_value *value)
 {
-	char text[USER_DATA_TEXT_SIZE];
+	char text[USERDATA_TEXT_SIZE];
 
-	if (term->state || item->state)
-		return term->state == item->state;
+	if (term->state || value->state)
+		return term->state == value->state;
 
-	if (!term->glob && item->names && !term->is_number)
-		return user_data_enum__shown(item->names, term->text) == (const char *)item->data;
+	if (!term->glob && value->names && !term->is_number)
+		return userdata_enum__find(value->names, term->text) == (const char *)value->data;
 
-	if (!term->glob && (item->names || user_data_type__is_integer(item->type)))
-		return term->is_number && term->num == item->num;
+	if (!term->glob && (value->names || userdata_type__is_integer(value->type)))
+		return term->is_number && term->num == value->num;
 
-	if (!term->glob && item->type == USER_DATA_TYPE_FLOAT)
+	if (!term->glob && value->type == USERDATA_TYPE_FLOAT)
 		return term->is_real &&
-		       (term->real == item->real || (isnan(term->real) && isnan(item->real)));
+		       (term->real == value->real || (isnan(term->real) && isnan(value->real)));
 
-	if (!term->glob && item->type == USER_DATA_TYPE_STRING)
-		return term->len == item->len && !memcmp(term->text, item->data, item->len);
+	if (!term->glob && value->type == USERDATA_TYPE_STRING)
+		return term->len == value->len && !memcmp(term->text, value->data, value->len);
 
-	user_data_item__text(item, USER_DATA_QUOTE_NEVER, "", text);
+	userdata_value__text(value, USERDATA_QUOTE_NEVER, "", text);
 	if (term->glob)
 		return user_data__glob(text, term->text);
 
 	return !strcasecmp(text, term->text + (strncasecmp(term->text, "0x", 2) ? 0 : 2));
 }
 
-static void compare(struct user_data_term *term, const struct user_data_item *item)
+static void compare(struct user_data_term *term, const struct userdata_value *value)
 {
 	term->found = true;
-	term->matches = term_matches(term, item);
+	term->matches = term_matches(term, value);
 	term->has_matched |= term->matches;
 	if (!any_passed || !term->has_matched)
-		user_data_term__note_example(term, item);
+		user_data_term__note_example(term, value);
 }
 
 /* Of two labels with one name, the first counts, as it does in a column. */
-static void compare_item(const struct user_data_item *item, void *arg __maybe_unused)
+static void compare_value(const struct userdata_value *value, void *arg __maybe_unused)
 {
 	for (struct user_data_term *term = terms; term != terms_end; term++) {
-		if (!term->found && user_data_item__is_named(item, term->name))
-			compare(term, item);
+		if (!term->found && userdata_value__is_named(value, term->name))
+			compare(term, value);
 		else if (!term->has_matched)
-			user_data_term__note_name(term, item);
+			user_data_term__note_name(term, value);
 	}
 }
 
@@ -283,7 +280,6 @@ static bool any_alternative_matches(const char *name)
 	return false;
 }
 
-/* For each name, a sample must match one of the = and ~ terms and none of the others. */
 bool user_data_filter__skips(struct perf_sample *sample)
 {
 	if (terms == terms_end)
@@ -292,10 +288,10 @@ bool user_data_filter__skips(struct perf_sample *sample)
 	for (struct user_data_term *term = terms; term != terms_end; term++)
 		term->found = false;
 
-	perf_sample__walk_user_data(sample, compare_item, NULL);
+	perf_sample__walk_user_data(sample, compare_value, NULL);
 
 	for (struct user_data_term *term = terms; term != terms_end; term++) {
-		struct user_data_item absent = { };
+		struct userdata_value absent = { };
 
 		if (!term->found) {
 			absent.state = perf_sample__absent_user_data(sample, term->name);
@@ -329,7 +325,10 @@ static void explain_term(struct user_data_term *term, struct strbuf *sb)
 	if (!term->has_matched) {
 		strbuf_addf(sb, "No sample has `%s%c%s'.\n", term->name, term->glob ? '~' : '=',
 			    term->typed);
-		/* To leave out what may not be there is no mistake. */
+		/*
+		 * It is no mistake to exclude a value, or to ask for a state, that no sample
+		 * has.
+		 */
 		if (!user_data_term__suggest(term, sb) && any_passed &&
 		    (term->negated || term->state))
 			strbuf_setlen(sb, before);
@@ -339,7 +338,6 @@ static void explain_term(struct user_data_term *term, struct strbuf *sb)
 		user_data_term__list_examples(term, sb);
 }
 
-/* After the last sample of @path: say if the filter, or a part of it, has matched nothing. */
 void user_data_filter__explain(const char *path)
 {
 	struct strbuf sb = STRBUF_INIT;
@@ -361,7 +359,6 @@ void user_data_filter__explain(const char *path)
 	any_passed = false;
 }
 
-/* Has the user been told that the filter is why there are no samples? */
 bool user_data_filter__left_nothing(void)
 {
 	return explained;

@@ -7,11 +7,11 @@
 
 /**
  * struct folding - the state of user_data_profile__fold()
- * @profile: whose sums are folded
- * @weights: of each sum; 0 for one that is not chosen
- * @total: of those
- * @paths: for each sum, a number that stands for its labels so far
- * @narrow: the value of those that are merged
+ * @profile: the profile whose sums are folded
+ * @weights: the weight of each sum, or 0 if its event is not chosen
+ * @total: the total of @weights
+ * @paths: for each sum, a number that stands for its labels at the levels folded so far
+ * @narrow: the string that replaces the values which are merged
  */
 struct folding {
 	struct user_data_profile	*profile;
@@ -26,11 +26,11 @@ static struct user_data_label *label_of(const struct folding *f, u32 id, unsigne
 	unsigned int nr;
 	const struct user_data_sum_key *key = user_data_profile__key(f->profile, id, &nr);
 
-	/* The table of the sums is not searched again. */
+	/* The key may be changed in place, since the table of the sums is not searched again. */
 	return (struct user_data_label *)&key->labels[level];
 }
 
-/* Returns how many values it has merged. */
+/* Merge the narrow values of label number @level. Returns how many they were, or an error. */
 static s64 fold_level(struct folding *f, unsigned int level, u32 max)
 {
 	struct user_data_table table = { .extra = sizeof(u64) };
@@ -66,6 +66,7 @@ static s64 fold_level(struct folding *f, unsigned int level, u32 max)
 	return folded;
 }
 
+/* Make a new table of the sums, in which those that now have the same key are added up. */
 static int sum_again(struct folding *f)
 {
 	struct user_data_table *old = &f->profile->sums, sums = { .extra = old->extra };
@@ -105,7 +106,7 @@ int user_data_profile__fold(struct user_data_profile *profile, const bool *chose
 		f.total += f.weights[id];
 	}
 
-	for (unsigned int level = 0; ret >= 0 && level < profile->nr_names; level++) {
+	for (unsigned int level = 0; ret >= 0 && level < profile->export.nr_names; level++) {
 		ret = f.total ? fold_level(&f, level, max) : 0;
 		folded[level] = ret;
 	}

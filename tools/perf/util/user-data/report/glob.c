@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Patterns for text that is UTF-8, whatever the locale. */
+/* Matching the patterns of a filter against UTF-8. fnmatch() would depend on the locale. */
 #include <stddef.h>
 #include <linux/types.h>
 
-#include "user-data/report/glob.h"
+#include "user-data/report/term.h"
 
-/* Pass one character, and return its bytes as a number. That sorts as its code does. */
+/* Step over one character, and return its bytes as a number, which sorts as its code point does. */
 static u32 take(const char **pos)
 {
 	const u8 *s = (const u8 *)*pos;
@@ -18,7 +18,7 @@ static u32 take(const char **pos)
 	return bytes;
 }
 
-/* *@pattern is after the '['. A first ']' or '-' stands for itself. */
+/* Is @c in the class at *@pattern, just after its '['? A first ']' or '-' stands for itself. */
 static bool in_class(const char **pattern, u32 c)
 {
 	const char *pos = *pattern + (**pattern == '!');

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * For a filter that matches nothing: what the user may have meant, and what there is.
- * A value can have quotes, commas and stars in it, so a filter never guesses.
+ * Helping the user with a filter that matches nothing, by saying what may have been meant and
+ * which values there are. A value can contain quotes, commas and stars, so the filter itself
+ * never guesses.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -9,21 +10,20 @@
 #include <linux/zalloc.h>
 
 #include "util/strbuf.h"
-#include "user-data/format/item.h"
-#include "user-data/report/filter.h"
-#include "user-data/report/keys.h"
+#include "user-data/report/names.h"
 #include "user-data/report/term.h"
+#include "user-data/text.h"
 
 #define MAX_LISTED	5
 #define MAX_WIDTH	100
 
-void user_data_term__note_example(struct user_data_term *term, const struct user_data_item *item)
+void user_data_term__note_example(struct user_data_term *term, const struct userdata_value *value)
 {
-	char text[USER_DATA_TEXT_SIZE];
-	size_t len = user_data_item__text(item, USER_DATA_QUOTE_IF_UNCLEAR, "", text);
-	bool similar = !item->state && *term->text && strcasestr(text, term->text);
+	char text[USERDATA_TEXT_SIZE];
+	size_t len = userdata_value__text(value, USERDATA_QUOTE_IF_UNCLEAR, "", text);
+	bool similar = !value->state && *term->text && strcasestr(text, term->text);
 
-	/* One that differs only in case goes before one that is longer. */
+	/* Prefer a value that differs only in case to a value that is longer. */
 	if (similar && term->similar && len == strlen(term->text) && strlen(term->similar) != len)
 		zfree(&term->similar);
 
@@ -42,17 +42,17 @@ void user_data_term__note_example(struct user_data_term *term, const struct user
 	}
 }
 
-void user_data_term__note_name(struct user_data_term *term, const struct user_data_item *item)
+void user_data_term__note_name(struct user_data_term *term, const struct userdata_value *value)
 {
 	size_t len = strlen(term->name);
 
-	if (term->longer || item->name_len <= len || memcmp(item->name, term->name, len) ||
-	    !memchr("=~!", item->name[len], 3))
+	if (term->longer || value->name_len <= len || memcmp(value->name, term->name, len) ||
+	    !memchr("=~!", value->name[len], 3))
 		return;
 
-	term->longer = malloc(USER_DATA_ESCAPED_SIZE(item->name_len));
+	term->longer = malloc(USERDATA_ESCAPED_SIZE(value->name_len));
 	if (term->longer)
-		user_data__escape(term->longer, item->name, item->name_len, "");
+		userdata_escape(term->longer, value->name, value->name_len, "");
 }
 
 void user_data_term__forget_examples(struct user_data_term *term)
@@ -93,13 +93,13 @@ void user_data_term__list_examples(struct user_data_term *term, struct strbuf *s
 	}
 }
 
-/* In quotes for a shell. */
+/* Add one use of the option to @sb, quoted for a shell. */
 static void add_option(struct strbuf *sb, const char *name, const char *op, const char *value,
 		       size_t len)
 {
-	char text[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_KEY)];
+	char text[USERDATA_ESCAPED_SIZE(USER_DATA_MAX_KEY)];
 
-	user_data__escape(text, name, strnlen(name, USER_DATA_MAX_KEY), USER_DATA_FILTER_SIGNS);
+	userdata_escape(text, name, strnlen(name, USER_DATA_MAX_KEY), USER_DATA_FILTER_SIGNS);
 	strbuf_addf(sb, " --user-data-filter '%s%s", text, op);
 	for (size_t i = 0; i < len; i++) {
 		if (value[i] == '\'')
@@ -115,7 +115,7 @@ static const char *operator(const struct user_data_term *term, bool glob)
 	return glob ? (term->negated ? "!~" : "~") : (term->negated ? "!=" : "=");
 }
 
-/* One value as it was probably meant. */
+/* Add the option that was probably meant by the @len bytes at @value. */
 static void add_meaning(const struct user_data_term *term, struct strbuf *sb, const char *value,
 			size_t len)
 {
@@ -130,7 +130,7 @@ static void add_meaning(const struct user_data_term *term, struct strbuf *sb, co
 	add_option(sb, term->name, operator(term, glob), value, len);
 }
 
-/* a,b and also a,NAME=b */
+/* Add an option for each part of a list that was typed as "a,b" or as "a,NAME=b". */
 static void add_list(const struct user_data_term *term, struct strbuf *sb)
 {
 	for (const char *pos = term->typed; *pos; pos += strspn(pos, ", ")) {

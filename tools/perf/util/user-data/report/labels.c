@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading a file ahead of its report, for the keys of labels, which only samples have. */
+/*
+ * Only samples have the keys of labels, so this reads a file once before its report, to find
+ * them.
+ */
 #include <linux/err.h>
 #include <linux/kernel.h>
 
@@ -18,17 +21,10 @@
 struct reader {
 	struct perf_tool		tool;
 	ordered_events__deliver_t	deliver;
-	user_data_item_cb		cb;
+	userdata_value_fn		cb;
 	void				*arg;
 	const bool			*done;
 };
-
-bool evlist__may_have_labels(struct evlist *evlist)
-{
-	u8 type;
-
-	return evlist__find_user_data(evlist, "", &type) == USER_DATA_NAME_POSSIBLE;
-}
 
 bool user_data_labels__can_look_ahead(struct evlist *evlist, const struct perf_data *file)
 {
@@ -55,7 +51,7 @@ static int deliver(struct ordered_events *oe, struct ordered_event *event)
 	return 0;
 }
 
-int user_data_labels__look_ahead(const struct perf_data *file, user_data_item_cb cb, void *arg,
+int user_data_labels__look_ahead(const struct perf_data *file, userdata_value_fn cb, void *arg,
 				 const bool *done)
 {
 	struct perf_data data = {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A profile in the format of pprof's profile.proto.
+ * Encoding a profile as the protocol buffer that pprof's profile.proto defines.
  *
- * Parca takes the ids of mappings, functions and locations only if they count up
- * from 1. Pyroscope refuses a '-' in the name of a sample type, and joins those
- * names with ':'.
+ * Parca accepts the ids of mappings, functions and locations only if they count up from 1.
+ * Pyroscope refuses a '-' in the name of a sample type, and joins those names with ':'.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -35,11 +34,11 @@ enum {
  * struct encoder - the state of user_data_profile__encode_pprof()
  * @profile: what to encode
  * @levels: the messages that are open, from the outermost
- * @depth: the index of the innermost
- * @err: sticky
+ * @depth: the index of the innermost message in @levels
+ * @err: set once memory has run out
  * @columns: the events that have samples
- * @nr_columns: how many
- * @count: the string "count"
+ * @nr_columns: entries in @columns
+ * @count: the number of the string "count"
  */
 struct encoder {
 	struct user_data_profile	*profile;
@@ -78,7 +77,7 @@ static void put_bytes(struct encoder *e, u32 field, const void *data, size_t len
 		e->err |= strbuf_add(&e->levels[e->depth], data, len);
 }
 
-/* A message, or integers that are packed, up to end(). */
+/* Begin a nested message, or a run of packed integers. end() finishes it. */
 static void begin(struct encoder *e)
 {
 	e->levels[++e->depth].len = 0;
@@ -104,7 +103,7 @@ static void event_name(const struct encoder *e, u32 event, char *name, size_t si
 	scnprintf(name, size, "%.*s", (int)len, key);
 }
 
-/* In the order of their first samples, but waits are not the default if there is another. */
+/* Order the events by their first samples, but put waits last, since the first is the default. */
 static void choose_columns(struct encoder *e)
 {
 	char name[sizeof(OFFCPU_EVENT) + 1];
@@ -127,7 +126,7 @@ static void put_type(struct encoder *e, u32 field, u32 name, u32 unit)
 	end(e, field);
 }
 
-/* A count of all samples, and then a column for each event. */
+/* Write the sample types: a count of all samples, and then a column for each event. */
 static void put_types(struct encoder *e)
 {
 	struct user_data_profile *profile = e->profile;
@@ -265,8 +264,7 @@ static void put_sample(struct encoder *e, u32 id)
 	end(e, PROFILE_SAMPLE);
 }
 
-int user_data_profile__encode_pprof(struct user_data_profile *profile, u64 start,
-				    struct strbuf *sb)
+int user_data_profile__encode_pprof(struct user_data_profile *profile, u64 start, struct strbuf *sb)
 {
 	struct encoder e = {
 		.profile	= profile,
@@ -285,7 +283,7 @@ int user_data_profile__encode_pprof(struct user_data_profile *profile, u64 start
 		put_sample(&e, id);
 
 	put_int(&e, PROFILE_TIME, start);
-	/* Parca takes a profile without one for a snapshot, and does not add those up. */
+	/* Parca takes a profile without a duration for a snapshot, and does not add those up. */
 	put_int(&e, PROFILE_DURATION, profile->end - profile->start ?: 1);
 
 	for (u32 id = 0; id < profile->strings.nr; id++) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Adding samples up for the export scripts. A dictionary for each sample takes Python
- * many times as long as it takes perf to read the sample.
+ * Adding samples up for the export scripts. This is done in C because Python would take many
+ * times longer to make a dictionary of each sample than perf takes to read it.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -15,9 +15,10 @@
 #include "util/sample.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "user-data/format/desc.h"
-#include "user-data/format/wait.h"
+#include "user-data/report/names.h"
 #include "user-data/report/profile.h"
+#include "user-data/report/value.h"
+#include "user-data/wait.h"
 
 #define UNKNOWN		"[unknown]"
 #define INTERPRETED	"[interpreted]"
@@ -28,10 +29,9 @@ int user_data_profile__init(struct user_data_profile *profile)
 	profile->frames.extra = sizeof(struct user_data_profile_frame);
 	profile->events.extra = sizeof(struct user_data_profile_event);
 	profile->sums.extra = sizeof(struct user_data_sum);
-	profile->nr_names = profile->export.nr_names;
 	user_data_profile__string(profile, "");
 
-	for (unsigned int i = 0; !profile->as_roots && i < profile->nr_names; i++) {
+	for (unsigned int i = 0; !profile->as_roots && i < profile->export.nr_names; i++) {
 		struct user_data_export_name *name = &profile->export.names[i];
 
 		name->is_own = !strcmp(name->name, COMM);
@@ -56,19 +56,19 @@ void user_data_profile__exit(struct user_data_profile *profile)
 	*profile = (struct user_data_profile) { };
 }
 
-/* The name of a template of C++ can be of any length. */
+/* Returns the number of @prefix and the escaped @name, which in C++ can be of any length. */
 static u32 add_name(struct user_data_profile *profile, const char *prefix, const char *name,
 		    size_t len)
 {
 	struct strbuf *text = &profile->scratch[2];
 
 	text->len = 0;
-	if (strbuf_addstr(text, prefix) || strbuf_grow(text, USER_DATA_ESCAPED_SIZE(len))) {
+	if (strbuf_addstr(text, prefix) || strbuf_grow(text, USERDATA_ESCAPED_SIZE(len))) {
 		profile->strings.failed = true;
 		return 0;
 	}
 
-	text->len += user_data__printable(text->buf + text->len, name, len);
+	text->len += userdata_escape_name(text->buf + text->len, name, len);
 	return user_data_table__add(&profile->strings, text->buf, text->len);
 }
 
@@ -94,7 +94,7 @@ static int add_function(struct strbuf *sb, struct symbol *sym, bool may_be_inlin
 	return strbuf_setlen(sb, sb->len + strlen(name) + 1);
 }
 
-/* Adds its number to the stack in scratch[1]. */
+/* Add a frame to the table if it is new, and its number to the stack in scratch[1]. */
 static int add_frame(struct user_data_profile *profile, struct map *map, struct symbol *sym,
 		     u64 ip, const char *srcline)
 {
@@ -154,7 +154,7 @@ struct labeller {
 	unsigned int			nr;
 };
 
-/* A label can do without the escapes of quotes. */
+/* Drop the backslash before each quote, since a label needs none. Returns the new length. */
 static size_t unescape_quotes(char *text)
 {
 	char *out = text;
@@ -168,67 +168,68 @@ static size_t unescape_quotes(char *text)
 	return out - text;
 }
 
-static u32 add_value(struct user_data_profile *profile, const struct user_data_item *item)
+static u32 add_value(struct user_data_profile *profile, const struct userdata_value *value)
 {
-	char text[USER_DATA_TEXT_SIZE];
-	size_t len = user_data_item__text(item, USER_DATA_QUOTE_IF_UNCLEAR, "", text);
+	char text[USERDATA_TEXT_SIZE];
+	size_t len = userdata_value__text(value, USERDATA_QUOTE_IF_UNCLEAR, "", text);
 
 	if (!profile->as_roots && memchr(text, '\\', len))
 		len = unescape_quotes(text);
 	return user_data_table__add(&profile->strings, text, len);
 }
 
-static void add_root(const struct user_data_exported *value, void *arg)
+static void add_root(const struct user_data_exported *exported, void *arg)
 {
+	const struct userdata_value *value = exported->value;
 	struct labeller *l = arg;
-	struct user_data_label *label = &l->key->labels[value->name - l->profile->export.names];
+	struct user_data_label *label = l->key->labels;
 
-	label->name = add_name(l->profile, "", value->item->name, value->item->name_len);
-	label->value = add_value(l->profile, value->item);
+	label += exported->name - l->profile->export.names;
+	label->name = add_name(l->profile, "", value->name, value->name_len);
+	label->value = add_value(l->profile, value);
 }
 
 static void add_roots(struct labeller *l, struct perf_sample *sample)
 {
-	l->nr = l->profile->nr_names;
+	l->nr = l->profile->export.nr_names;
 	memset(l->key->labels, 0, l->nr * sizeof(l->key->labels[0]));
 	user_data_export__walk(&l->profile->export, sample, add_root, l);
 }
 
-static bool starts_with(const struct user_data_item *item, const char *prefix)
+static bool starts_with(const struct userdata_value *value, const char *prefix)
 {
-	return item->name_len >= strlen(prefix) && !memcmp(item->name, prefix, strlen(prefix));
+	return value->name_len >= strlen(prefix) && !memcmp(value->name, prefix, strlen(prefix));
 }
 
 /* A program's label may not take the place of the profile's own, or of one that pprof acts on. */
-static bool is_reserved(const struct user_data_item *item)
+static bool is_reserved(const struct userdata_value *value)
 {
-	return user_data_item__is_named(item, COMM) || starts_with(item, "pprof::") ||
-	       starts_with(item, USER_DATA_EXPORT_PREFIX);
+	return userdata_value__is_named(value, COMM) || starts_with(value, "pprof::") ||
+	       starts_with(value, USER_DATA_PREFIX);
 }
 
-static void add_label(const struct user_data_exported *value, void *arg)
+static void add_label(const struct user_data_exported *exported, void *arg)
 {
-	const struct user_data_item *item = value->item;
+	const struct userdata_value *value = exported->value;
 	struct labeller *l = arg;
 	struct user_data_label *label = l->key->labels;
-	bool prefixed = !l->profile->as_roots && is_reserved(item);
+	bool prefixed = !l->profile->as_roots && is_reserved(value);
 	u32 name;
 
-	if ((value->is_absent && item->state == USER_DATA_NULL) || l->nr == USER_DATA_MAX_LABELS)
+	if ((exported->is_absent && value->state == USERDATA_NULL) || l->nr == USER_DATA_MAX_LABELS)
 		return;
 
-	/* The stores refuse two of one name. */
-	name = add_name(l->profile, prefixed ? USER_DATA_EXPORT_PREFIX : "", item->name,
-			item->name_len);
+	/* Servers that store profiles refuse a sample with two labels of one name. */
+	name = add_name(l->profile, prefixed ? USER_DATA_PREFIX : "", value->name, value->name_len);
 	while (label < l->key->labels + l->nr && label->name != name)
 		label++;
 	l->nr += label == l->key->labels + l->nr;
 
 	label->name = name;
-	label->is_number = value->name && value->name->is_numeric && !item->state &&
-			   user_data_type__is_integer(item->type) &&
-			   (item->type == USER_DATA_TYPE_SIGNED || (s64)item->num >= 0);
-	label->value = label->is_number ? item->num : add_value(l->profile, item);
+	label->is_number = exported->name && exported->name->is_numeric && !value->state &&
+			   userdata_type__is_integer(value->type) &&
+			   (value->type == USERDATA_TYPE_SIGNED || (s64)value->num >= 0);
+	label->value = label->is_number ? value->num : add_value(l->profile, value);
 }
 
 /* pprof has no place for a process other than a label. */
@@ -249,15 +250,13 @@ static void make_comm_a_label(struct labeller *l)
 	l->key->pid = 0;
 }
 
-static int keep_sample(struct user_data_profile *profile, struct evsel *evsel,
-		       const struct perf_sample *sample, u32 sum)
+static int keep_sample(struct user_data_profile *profile, const struct perf_sample *sample, u32 sum)
 {
 	struct user_data_profile_sample kept = { sample->time, sample->period, sum, 0 };
+	const char *kind = perf_sample__wait_kind(sample);
 
-	if (evsel__samples_waits(evsel) && (sample->misc & USER_DATA_MISC_WAIT))
-		kept.state = user_data_profile__string(profile,
-						       sample->misc & USER_DATA_MISC_PREEMPTED ?
-						       "preempted" : "blocked");
+	if (kind)
+		kept.state = user_data_profile__string(profile, kind);
 	return strbuf_add(&profile->samples, &kept, sizeof(kept));
 }
 
@@ -317,7 +316,7 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 		profile->start = profile->end ? min(profile->start, start) : start;
 		profile->end = max(profile->end, sample->time);
 	}
-	return profile->keeps_samples ? keep_sample(profile, evsel, sample, id) : 0;
+	return profile->keeps_samples ? keep_sample(profile, sample, id) : 0;
 }
 
 const struct user_data_sum_key *user_data_profile__key(const struct user_data_profile *profile,

@@ -15,11 +15,16 @@ struct perf_sample;
 
 #define USER_DATA_MAX_LABELS	512
 
-/* Unless it says otherwise, a u32 below is the number of a string. */
+/*
+ * A profile keeps each distinct string, frame, stack, event and sum once, in a table, and
+ * refers to it by its number there. Each u32 below is the number of a string, unless its
+ * comment says otherwise.
+ */
 
 /*
- * The extra of a frame. For one of an interpreter, @file is the source file, and @dso stands
- * for all of those. For any other, @file is the DSO. Only one without a symbol has an @address.
+ * A frame. In a frame of an interpreter, @file is the source file, @line is a plain number,
+ * and @dso is "[interpreted]". In any other frame, @file is the DSO. Only a frame without a
+ * symbol has an @address.
  */
 struct user_data_profile_frame {
 	u32	dso, function, file;
@@ -27,14 +32,17 @@ struct user_data_profile_frame {
 	u64	address;
 };
 
-/* @value is a string too, unless @is_number. */
+/* A label. Its @value is an integer if @is_number is set, and else the number of a string. */
 struct user_data_label {
 	u32	name;
 	u32	is_number;
 	u64	value;
 };
 
-/* The key of a sum, as far as it has labels. Its event and its stack are by their numbers. */
+/*
+ * What the samples of one sum have in common. @event and @stack are numbers in their tables,
+ * and @pid and @tid are plain. Only the labels that are in use are stored.
+ */
 struct user_data_sum_key {
 	u32			event;
 	u32			stack;
@@ -43,7 +51,7 @@ struct user_data_sum_key {
 	struct user_data_label	labels[USER_DATA_MAX_LABELS];
 };
 
-/* The extra of a sum. */
+/* How many samples have been added up, and the total of their periods. */
 struct user_data_sum {
 	u64	samples, period;
 };
@@ -54,14 +62,14 @@ static inline void user_data_sum__add(struct user_data_sum *sum, const struct us
 	sum->period += more->period;
 }
 
-/* The extra of an event. @frequency is 0 if it has a fixed period. */
+/* An event. Its @frequency is 0 if it has a fixed period. */
 struct user_data_profile_event {
 	struct user_data_sum	total;
 	u64			frequency;
 	bool			is_tracepoint, is_clock;
 };
 
-/* One sample, with the number of its sum. If it is a wait, @state says of which kind. */
+/* One sample, with the number of its @sum. For a wait, @state is "blocked" or "preempted". */
 struct user_data_profile_sample {
 	u64	time, period;
 	u32	sum, state;
@@ -69,57 +77,58 @@ struct user_data_profile_sample {
 
 /**
  * struct user_data_profile - samples, added up by event, stack and values
- * @as_roots: for a flame graph. A sum has a process. Unless it has all values, it has a
- *	label for each name, which is 0 where that does not apply. Without @as_roots, a sum
- *	has the labels that its samples have, of which "comm" is one.
- * @by_thread: with @as_roots, a sum has a thread too
- * @keeps_samples: fill @samples
- * @event: if set, other events are left out
- * @export: which values are labels
- * @nr_names: how many names @export has, and so how many labels a sum has as roots
- * @strings: all printable; the first is empty
- * @frames: each is a &struct user_data_profile_frame
- * @stacks: each is the numbers of its frames, from the innermost
- * @events: by name
- * @sums: by a &struct user_data_sum_key
- * @samples: each is a &struct user_data_profile_sample
+ * @as_roots: the profile is for a flame graph, so each sum is of one process. A sum then has
+ *	one label for each name of @export, which is 0 where the value does not apply, unless
+ *	@export has all values. Without @as_roots, a sum has the labels that its samples have, and
+ *	"comm" is one of those.
+ * @by_thread: with @as_roots, each sum is of one thread
+ * @keeps_samples: also keep each sample in @samples
+ * @event: the name of the only event to add up, or %NULL for all
+ * @export: which values become labels
+ * @strings: the strings, which are all printable. The first is empty.
+ * @frames: the frames, each with a &struct user_data_profile_frame as its extra
+ * @stacks: the stacks, each of which is the numbers of its frames from the innermost
+ * @events: the names of the events, each with a &struct user_data_profile_event as its extra
+ * @sums: the keys of the sums, each with a &struct user_data_sum as its extra
+ * @samples: an array of &struct user_data_profile_sample
  * @start: the time when the first sample began
- * @end: that of the last
- * @scratch: for a frame, a stack and a name
+ * @end: the time when the last sample ended
+ * @scratch: room for building a frame, a stack and a name
  */
 struct user_data_profile {
 	bool				as_roots, by_thread, keeps_samples;
 	char				*event;
 	struct user_data_export		export;
-	unsigned int			nr_names;
 	struct user_data_table		strings, frames, stacks, events, sums;
 	struct strbuf			samples;
 	u64				start, end;
 	struct strbuf			scratch[3];
 };
 
-/* The first five members are set, and the rest are 0. */
+/* The caller zeroes @profile, and sets the members from @as_roots to @export. */
 int user_data_profile__init(struct user_data_profile *profile);
 void user_data_profile__exit(struct user_data_profile *profile);
+/* Returns the number of @text, which is added to the strings if it is new. */
 u32 user_data_profile__string(struct user_data_profile *profile, const char *text);
-/* @cursor has the call chain, or is NULL. */
+/* Add @sample to its sum. @cursor has its call chain, or is NULL. */
 int user_data_profile__add(struct user_data_profile *profile, struct evsel *evsel,
 			   struct perf_sample *sample, struct addr_location *al,
 			   struct callchain_cursor *cursor);
 
-/* Sum number @id, which has *@nr_labels. */
+/* Returns the key of sum number @id, and sets *@nr_labels. */
 const struct user_data_sum_key *user_data_profile__key(const struct user_data_profile *profile,
 						       u32 id, unsigned int *nr_labels);
 
 /*
- * With @as_roots: keep only the sums of the events that are @chosen, by number. Where a
- * label has more than @max values, merge those that weigh less than one in @max; @folded
- * gets how many for each label. They weigh their samples, or @by_period.
+ * Simplify a profile that has @as_roots. Only the sums of those events are kept whose entry
+ * in @chosen is true. If a label has more than @max values, those that have less than 1/@max
+ * of the total weight become one value, and the entry in @folded gets their number. The
+ * weight is the number of samples, or with @by_period the total of their periods.
  */
 int user_data_profile__fold(struct user_data_profile *profile, const bool *chosen, bool by_period,
 			    u32 max, u32 *folded);
 
-/* Without @as_roots: append pprof's message Profile. @start is in ns since the epoch. */
+/* Append a profile without @as_roots to @sb, for pprof. @start is in ns since the epoch. */
 int user_data_profile__encode_pprof(struct user_data_profile *profile, u64 start,
 				    struct strbuf *sb);
 

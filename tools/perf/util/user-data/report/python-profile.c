@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module perf_profile, for the export scripts. UserData.py wraps it. */
+/*
+ * The Python module perf_profile, with which an export script has perf add the samples up.
+ * The scripts use it through UserData.py.
+ */
 #define PY_SSIZE_T_CLEAN
-#include "user-data/report/python.h"
-
+#include <Python.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
@@ -11,14 +13,18 @@
 #include "util/data.h"
 #include "util/session.h"
 #include "user-data/report/profile.h"
+#include "user-data/report/python-profile.h"
 
 static struct user_data_profile profile;
-/* It is deleted before the script's trace_end() is called. */
+/* perf deletes this session before it calls the script's trace_end(). */
 static struct perf_session *source;
 static const char *source_path;
 /* What to add to the time of a sample to get the time of day, if that was recorded. */
 static u64 day_offset;
-/* Otherwise: when the file was last written to, or 0 for a pipe. */
+/*
+ * If it was not recorded, the end is taken to be when the file was written. This is 0 for a
+ * pipe.
+ */
 static u64 day_of_end;
 
 bool user_data_python__has_profile(void)
@@ -26,12 +32,12 @@ bool user_data_python__has_profile(void)
 	return profile.strings.nr;
 }
 
-/* A file is mapped whole, and what has been read of it would stay resident. */
+/* Drop the pages of the input. A file is mapped whole, so all of it would stay resident. */
 static void release_input(void)
 {
 	const struct perf_header *header = &source->header;
 
-	/* With the other byte order, the pages have been changed. */
+	/* If the file has the other byte order, perf has changed those pages, and needs them. */
 	if (source->one_mmap && !header->needs_swap && !source->data->in_place_update)
 		madvise(source->one_mmap_addr,
 			header->data_offset + header->data_size - source->one_mmap_offset,
@@ -47,7 +53,7 @@ void user_data_python__add_sample(struct evsel *evsel, struct perf_sample *sampl
 	if (!(++nr_samples % 16384))
 		release_input();
 
-	/* A pipe has told this by now. */
+	/* A pipe has sent its clock data by the time that a sample comes. */
 	if (env->clock.enabled)
 		day_offset = env->clock.tod_ns - env->clock.clockid_ns;
 
@@ -55,7 +61,7 @@ void user_data_python__add_sample(struct evsel *evsel, struct perf_sample *sampl
 		Py_FatalError("out of memory for the samples");
 }
 
-/* Takes over @list and @item, either of which may be NULL. */
+/* Append @item to @list, and take over both. Returns NULL if either is NULL, or on failure. */
 static PyObject *append(PyObject *list, PyObject *item)
 {
 	if (list && (!item || PyList_Append(list, item)))

@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the words of --sort and --fields to columns. */
+/* Turning the words of --sort and --fields into columns. util/sort.c calls these functions. */
 #include <errno.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 
 #include "util/data.h"
+#include "util/debug.h"
 #include "util/session.h"
-#include "user-data/report/keys.h"
+#include "user-data/report/column.h"
+#include "user-data/report/names.h"
 #include "user-data/report/sort.h"
 #include "user-data/report/spelling.h"
-#include "value-profile/args.h"
-
-static const struct user_data_key_kind * const kinds[] = {
-	&user_data_key__udata,
-	&user_data_key__regs,
-};
 
 static struct evlist *keys_evlist;
 static struct perf_session *names_session;
@@ -51,29 +47,20 @@ void user_data_sort__exit(void)
 {
 	user_data_keys__forget();
 	user_data_columns__exit();
-	sample_args__exit();
 	keys_evlist = NULL;
 	perf_session__delete(names_session);
 	names_session = NULL;
 }
 
-static const struct user_data_key_kind *find_kind(const char *tok, bool last_resort)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (kinds[i]->claims(tok, keys_evlist, last_resort))
-			return kinds[i];
-	}
-	return NULL;
-}
-
 bool user_data_sort__claims(const char *tok, bool last_resort)
 {
-	return find_kind(tok, last_resort);
+	return user_data_key__kind(tok, keys_evlist, last_resort);
 }
 
 int user_data_sort__add(struct perf_hpp_list *list, const char *tok, int level, bool output)
 {
-	const struct user_data_key_kind *kind = find_kind(tok, false) ?: find_kind(tok, true);
+	const struct user_data_key_kind *kind = user_data_key__kind(tok, keys_evlist, false) ?:
+						user_data_key__kind(tok, keys_evlist, true);
 	const char *name = kind->name ? kind->name(tok, keys_evlist) : tok;
 
 	return name ? user_data_columns__add(kind, name, list, level, output) : -ESRCH;
@@ -81,7 +68,12 @@ int user_data_sort__add(struct perf_hpp_list *list, const char *tok, int level, 
 
 void user_data_sort__unknown_key(const char *option, const char *tok)
 {
-	user_data_key__unknown(option, tok, keys_evlist);
+	char names[512] = "";
+
+	if (keys_evlist && (evlist__has_user_data(keys_evlist) || strstarts(tok, USER_DATA_PREFIX)))
+		evlist__scnprintf_user_data_names(keys_evlist, names, sizeof(names));
+
+	ui__error("Unknown %s key: `%s'%s%s", option, tok, *names ? "\n" : "", names);
 }
 
 int user_data_sort__check(struct evlist *evlist)
@@ -98,7 +90,6 @@ void user_data_sort__warn(struct evlist *evlist)
 {
 	struct user_data_column *column;
 
-	sample_args__warn();
 	user_data_keys__warn();
 	list_for_each_entry(column, &user_data_columns, list) {
 		if (column->kind->warn)

@@ -8,27 +8,31 @@ struct evlist;
 struct perf_data;
 struct perf_hpp_list;
 
-/* Look the keys that follow up in @evlist, which may be NULL. */
+/* From now on, look keys up in @evlist, which may be NULL. */
 void user_data_sort__init(struct evlist *evlist);
-/* Before that, for a tool that has no session open yet: go by @file if @evlist is NULL. */
+/* For a tool that has no session yet: use the events of @file wherever an @evlist is NULL. */
 int user_data_sort__name_file(const struct perf_data *file);
 /*
- * Before anything looks at --sort or --fields: settle which of their words are names of
- * user data. @file is the one that will be read, or NULL. This may be called for several.
+ * Settle which words of --sort and --fields are names of user data. Call this before anything
+ * else looks at those options, once for each @file that will be read. @file may be NULL.
  */
 int user_data_sort__respell(struct evlist *evlist, const struct perf_data *file);
-/* Forget all keys. No format or hist entry that has them may be used again. */
+/* Forget all keys. The formats and hist entries that have them must not be used again. */
 void user_data_sort__exit(void);
 
-/* Is @tok one of our keys? Ask before trying the built-in ones, and as a @last_resort. */
+/*
+ * Is @tok the key of a column? Ask before trying the built-in keys, and again as a
+ * @last_resort after them.
+ */
 bool user_data_sort__claims(const char *tok, bool last_resort);
-/* Make a key that is claimed a sort key or an @output field of @list. */
+/* Add the claimed key @tok to @list, as a sort key or an @output field. */
 int user_data_sort__add(struct perf_hpp_list *list, const char *tok, int level, bool output);
+/* Tell the user that @option has no key @tok, and which names the user data has. */
 void user_data_sort__unknown_key(const char *option, const char *tok);
 
-/* Keys are taken on trust until this is called, when the events of a pipe have been read. */
+/* Check that @evlist can supply each key. A pipe has no events yet when keys are added. */
 int user_data_sort__check(struct evlist *evlist);
-/* After the last sample: say why values are missing. */
+/* Say why values are missing. Call this after the last sample. */
 void user_data_sort__warn(struct evlist *evlist);
 
 #endif /* __PERF_USER_DATA_REPORT_SORT_H */

@@ -16,13 +16,13 @@
 #include "util/debug.h"
 #include "util/sort.h"
 #include "util/strbuf.h"
-#include "user-data/report/keys.h"
+#include "user-data/report/key-udata.h"
 #include "user-data/report/labels.h"
+#include "user-data/report/names.h"
 #include "user-data/report/spelling.h"
 #include "user-data/report/table.h"
 #include "user-data/report/value.h"
 
-#define PREFIX		USER_DATA_KEY_PREFIX
 #define SEPARATORS	"{}, "
 /* After this many samples, only one in WATCH_STEP is searched for a label that was missed. */
 #define WATCH_FIRST	1000
@@ -30,13 +30,13 @@
 
 /**
  * struct speller - the state of user_data_keys__respell()
- * @evlist: whose names count
- * @has_labels: its samples may have more
- * @looks_ahead: those can be read before the report
- * @labels: the ones that have been, as far as the lists have them
+ * @evlist: the events, which declare names
+ * @has_labels: their samples may have labels, with further names
+ * @looks_ahead: the samples can be read before the report
+ * @labels: the keys of the labels that have been read so far and that the options contain
  * @settled: no other label could change @lists
- * @lists: what sort_order and field_order come to
- * @err: memory has run out
+ * @lists: sort_order and field_order as they are to be rewritten
+ * @err: set if memory has run out
  */
 struct speller {
 	struct evlist		*evlist;
@@ -49,23 +49,12 @@ struct speller {
 static const char ** const orders[] = { &sort_order, &field_order };
 /* The lists as they were rewritten, if samples may have labels. */
 static char *watched[ARRAY_SIZE(orders)];
+/* The labels that those lists name without a column for them. The user knows the first few. */
 static struct user_data_table missed;
 static u32 nr_told;
 static u64 nr_watched;
 
-size_t user_data_key__quoted(const char *text, const char *after)
-{
-	if (*text != '"' && *text != '\'')
-		return 0;
-
-	for (const char *at = text + 1; *at; at += 1 + (*at == '\\' && at[1])) {
-		if (*at == *text && strchr(after, at[1]))
-			return at + 1 - text;
-	}
-	return 0;
-}
-
-/* Like strcspn(), but a backslash takes the character after it along. */
+/* This is like strcspn(), but does not stop at a character that follows a backslash. */
 static size_t span(const char *text, const char *stops)
 {
 	const char *at = text;
@@ -75,12 +64,7 @@ static size_t span(const char *text, const char *stops)
 	return at - text;
 }
 
-static const char *skip_prefix(const char *text)
-{
-	return strstarts(text, PREFIX) ? text + strlen(PREFIX) : text;
-}
-
-/* The name that @len bytes at @typed stand for. A backslash that starts no escape is itself. */
+/* Unescape the @len bytes at @typed. A backslash that starts no escape is part of the name. */
 static void read_name(const char *typed, size_t len, char name[static USER_DATA_MAX_KEY + 2])
 {
 	const char *end = typed + len;
@@ -93,7 +77,7 @@ static void read_name(const char *typed, size_t len, char name[static USER_DATA_
 		memcpy(escape, typed, size);
 		if (*typed == '\\' && size == 2 && strchr(SEPARATORS "'", typed[1])) {
 			name[n++] = typed[1];
-		} else if (*typed == '\\' && user_data__unescape(escape) == 1 && *escape) {
+		} else if (*typed == '\\' && userdata_unescape(escape) == 1 && *escape) {
 			name[n++] = *escape;
 		} else {
 			name[n++] = *typed;
@@ -106,17 +90,15 @@ static void read_name(const char *typed, size_t len, char name[static USER_DATA_
 
 static void add_key(struct speller *s, struct strbuf *list, const char *name)
 {
-	char text[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_KEY + 1)];
+	char text[USERDATA_ESCAPED_SIZE(USER_DATA_MAX_KEY + 1)];
 
 	/* sort_keys__have() takes a plus for a separator. */
-	user_data__escape(text, name, strlen(name), SEPARATORS "+");
-	s->err = strbuf_addf(list, PREFIX "%s", text) ?: s->err;
+	userdata_escape(text, name, strlen(name), SEPARATORS "+");
+	s->err = strbuf_addf(list, USER_DATA_PREFIX "%s", text) ?: s->err;
 }
 
 static bool is_known(const struct speller *s, const char *name)
 {
-	u8 type;
-
 	for (u32 i = 0; i < s->labels.nr; i++) {
 		size_t len;
 		const void *label = user_data_table__key(&s->labels, i, &len);
@@ -124,40 +106,41 @@ static bool is_known(const struct speller *s, const char *name)
 		if (len == strlen(name) && !memcmp(label, name, len))
 			return true;
 	}
-	return evlist__find_user_data(s->evlist, name, &type) == USER_DATA_NAME_KNOWN;
+	return evlist__find_user_data(s->evlist, name, NULL) == USER_DATA_NAME_KNOWN;
 }
 
-/* A label never takes the place of such a key. */
+/* Is @word a built-in key of this kind of report? A label never takes the place of one. */
 static bool is_own_key(const char *word)
 {
 	return sort_key__is_builtin(word) && !sort_key__is_for_other_mode(word);
 }
 
-/* Is each word of the @len bytes at @text a key by itself? If @sure, one that no label beats. */
+/*
+ * Is each word of the @len bytes at @text a key by itself? With @sure, count only the keys
+ * that no label could take the place of.
+ */
 static bool are_keys(const struct speller *s, const char *text, size_t len, bool sure)
 {
 	char word[USER_DATA_MAX_KEY + 2];
-	u8 type;
 
 	for (const char *at = text; at < text + len; at += strspn(at, " ")) {
 		size_t size = span(at, SEPARATORS);
 
 		read_name(at, size, word);
 		at += size;
-		if (!is_own_key(word) && !strstarts(word, PREFIX) && !strstarts(word, "reg:") &&
-		    !strstarts(word, "arg:") &&
-		    evlist__find_user_data(s->evlist, word, &type) != USER_DATA_NAME_KNOWN &&
+		if (!is_own_key(word) && !user_data_key__kind(word, NULL, false) &&
+		    evlist__find_user_data(s->evlist, word, NULL) != USER_DATA_NAME_KNOWN &&
 		    (sure || (!sort_key__is_builtin(word) && !sort_key__is_abbreviated(word))))
 			return false;
 	}
 	return true;
 }
 
-/* If several words at @text are one name, add that and return its length. */
+/* If the first few words at @text make one name, add it to @list. Returns its length, or 0. */
 static size_t take_words(struct speller *s, struct strbuf *list, const char *text)
 {
 	size_t word = span(text, SEPARATORS), all = span(text, "{},");
-	size_t prefix = skip_prefix(text) - text;
+	size_t prefix = user_data__skip_prefix(text) - text;
 	char name[USER_DATA_MAX_KEY + 2];
 
 	while (all > word && text[all - 1] == ' ' && text[all - 2] != '\\')
@@ -195,13 +178,13 @@ static bool beats_builtin(struct speller *s, const char *word)
 /* Add the key that @text starts with, and return its length. */
 static size_t take_key(struct speller *s, struct strbuf *list, const char *text)
 {
-	const char *bare = skip_prefix(text);
-	size_t len = user_data_key__quoted(bare, SEPARATORS);
+	const char *bare = user_data__skip_prefix(text);
+	size_t len = user_data__quoted_len(bare, SEPARATORS);
 	char name[USER_DATA_MAX_KEY + 2];
 
 	if (len) {
 		read_name(bare + 1, len - 2, name);
-		add_key(s, list, bare == text ? skip_prefix(name) : name);
+		add_key(s, list, bare == text ? user_data__skip_prefix(name) : name);
 		return bare + len - text;
 	}
 
@@ -235,30 +218,33 @@ static void respell(struct speller *s)
 	}
 }
 
-/* Does @list, which may be NULL, have the name of @item, with one of @before before it? */
-static bool is_listed(const char *list, const struct user_data_item *item, const char *before)
+/*
+ * Does @list, which may be NULL, have the name of @value, at its start or after one of the
+ * characters of @before?
+ */
+static bool is_listed(const char *list, const struct userdata_value *value, const char *before)
 {
 	const char *end = list ? list + strlen(list) : NULL;
 
 	for (const char *at = list; at && at < end; at++) {
-		at = memmem(at, end - at, item->name, item->name_len);
+		at = memmem(at, end - at, value->name, value->name_len);
 		if (!at)
 			break;
 		if ((at == list || strchr(before, at[-1])) &&
-		    strchr(SEPARATORS, at[item->name_len]))
+		    strchr(SEPARATORS, at[value->name_len]))
 			return true;
 	}
 	return false;
 }
 
-static void note_label(const struct user_data_item *item, void *arg)
+static void note_label(const struct userdata_value *value, void *arg)
 {
 	struct speller *s = arg;
 	u32 before = s->labels.nr;
 
-	if (is_listed(sort_order, item, SEPARATORS "+:") ||
-	    is_listed(field_order, item, SEPARATORS "+:"))
-		user_data_table__add(&s->labels, item->name, item->name_len);
+	if (is_listed(sort_order, value, SEPARATORS "+:") ||
+	    is_listed(field_order, value, SEPARATORS "+:"))
+		user_data_table__add(&s->labels, value->name, value->name_len);
 	if (s->labels.nr > before)
 		respell(s);
 }
@@ -267,7 +253,8 @@ int user_data_keys__respell(struct evlist *evlist, const struct perf_data *file)
 {
 	struct speller s = {
 		.evlist		= evlist,
-		.has_labels	= evlist__may_have_labels(evlist),
+		.has_labels	= evlist__find_user_data(evlist, "", NULL) ==
+				  USER_DATA_NAME_POSSIBLE,
 		.looks_ahead	= user_data_labels__can_look_ahead(evlist, file),
 	};
 	int err = 0;
@@ -282,7 +269,7 @@ int user_data_keys__respell(struct evlist *evlist, const struct perf_data *file)
 
 	user_data_keys__forget();
 	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
-		/* Like the one that setup_sort_order() makes, this is never freed. */
+		/* This string is never freed, and nor is the one that setup_sort_order() makes. */
 		if (!err && s.lists[i].len && strcmp(*orders[i], s.lists[i].buf))
 			*orders[i] = strbuf_detach(&s.lists[i], NULL);
 		if (s.has_labels && *orders[i])
@@ -294,15 +281,15 @@ int user_data_keys__respell(struct evlist *evlist, const struct perf_data *file)
 	return err;
 }
 
-static void watch_item(const struct user_data_item *item, void *arg __maybe_unused)
+static void watch_value(const struct userdata_value *value, void *arg __maybe_unused)
 {
 	char name[USER_DATA_MAX_KEY + 1];
 
-	if (!is_listed(watched[0], item, SEPARATORS "+") &&
-	    !is_listed(watched[1], item, SEPARATORS "+"))
+	if (!is_listed(watched[0], value, SEPARATORS "+") &&
+	    !is_listed(watched[1], value, SEPARATORS "+"))
 		return;
 
-	scnprintf(name, sizeof(name), "%.*s", (int)item->name_len, item->name);
+	scnprintf(name, sizeof(name), "%.*s", (int)value->name_len, value->name);
 	if (!user_data_key__has_column(name))
 		user_data_table__add(&missed, name, strlen(name));
 }
@@ -313,22 +300,22 @@ bool user_data_keys__watch(struct perf_sample *sample)
 
 	if ((watched[0] || watched[1]) &&
 	    (++nr_watched <= WATCH_FIRST || !(nr_watched % WATCH_STEP)))
-		perf_sample__walk_user_data(sample, watch_item, NULL);
+		perf_sample__walk_user_data(sample, watch_value, NULL);
 	return missed.nr > before;
 }
 
 void user_data_keys__warn(void)
 {
-	char name[USER_DATA_ESCAPED_SIZE(USER_DATA_MAX_KEY)], key[sizeof(name)];
+	char name[USERDATA_ESCAPED_SIZE(USER_DATA_MAX_KEY)], key[sizeof(name)];
 
 	for (; nr_told < missed.nr; nr_told++) {
 		size_t len;
 		const void *label = user_data_table__key(&missed, nr_told, &len);
 
-		user_data__escape(name, label, len, "");
-		user_data__escape(key, label, len, SEPARATORS "'");
+		userdata_escape(name, label, len, "");
+		userdata_escape(key, label, len, SEPARATORS "'");
 		ui__warning("Samples have a label `%s', but perf has taken that for %s.\n"
-			    "For the label, write '" PREFIX "%s'.\n", name,
+			    "For the label, write '" USER_DATA_PREFIX "%s'.\n", name,
 			    strpbrk(name, SEPARATORS) ? "several keys" : "a key of its own", key);
 	}
 	nr_watched = 0;

@@ -3,20 +3,19 @@
 #define __PERF_USER_DATA_REPORT_SPELLING_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 struct evlist;
 struct perf_data;
 struct perf_sample;
 
-/* The length of the quoted name that @text starts with, if one of @after follows it; or 0. */
-size_t user_data_key__quoted(const char *text, const char *after);
-
-/* Rewrite sort_order and field_order. @file may be NULL. */
+/* Rewrite the names in sort_order and field_order as udata:NAME. @file may be NULL. */
 int user_data_keys__respell(struct evlist *evlist, const struct perf_data *file);
-/* Look for a label that those name, but that is no column. Returns true on finding a new one. */
+/*
+ * Look in @sample for a label whose key the user has typed, but which perf has taken for
+ * something else. Returns true if it has found a new one.
+ */
 bool user_data_keys__watch(struct perf_sample *sample);
-/* Tell of those that were found since the last call. */
+/* Tell the user of the labels that have been found in that way since the last call. */
 void user_data_keys__warn(void);
 void user_data_keys__forget(void);
 

@@ -1,88 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An interpreter's stack as a call chain, so that all that shows those shows it.
+ * Turning an interpreter's stack into a call chain, so that every tool that shows call chains
+ * shows it too.
  *
- * The chain is the interpreter's frames, and below them the native and kernel frames
- * that the innermost has called. A source file is a DSO, and a function a symbol in it.
+ * The chain has the interpreter's frames, and then the native and kernel frames that the
+ * innermost of them has called. Each source file becomes a DSO, and each function a symbol in
+ * that DSO.
  */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/err.h>
 #include <linux/string.h>
 
 #include "util/callchain.h"
 #include "util/dso.h"
 #include "util/evsel.h"
-#include "util/hashmap.h"
 #include "util/map.h"
 #include "util/sample.h"
 #include "util/symbol.h"
-#include "user-data/report/read.h"
 #include "user-data/report/stack.h"
+#include "user-data/report/table.h"
 #include "user-data/report/value.h"
 
-#define MAX_NAME	1024
-#define NAME_SIZE	USER_DATA_ESCAPED_SIZE(MAX_NAME)
-/* More than any decoder gives. */
+/* No decoder gives this many frames. */
 #define MAX_FRAMES	256
-
-/*
- * Maps by file, and symbols and source lines by file, a newline, and a name or a colon
- * and a number. Hist entries refer to them for as long as perf runs.
- */
-static struct hashmap *maps, *symbols, *srclines;
 
 struct frame {
 	struct map	*map;
 	struct symbol	*sym;
-	const char	*srcline;
+	char		*srcline;
+	u64		line;
 };
 
 struct stack {
-	unsigned int			nr, max;
-	bool				cut;
-	int				err;
-	/* While the frames are pushed, what they are made of. */
-	const struct user_data_items	*items;
-	const char * const		*entries;
-	struct frame			frames[MAX_FRAMES + 1];
+	unsigned int	nr, max;
+	bool		cut;
+	int		err;
+	struct frame	frames[MAX_FRAMES + 1];
 };
 
-static size_t key_hash(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool key_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
-/* What *@table has under @key, which is first made from that and @name if it is new. */
-static void *intern(struct hashmap **table, const char *key, const char *name,
-		    void *(*make)(const char *name))
-{
-	void *object = NULL;
-	char *copy;
-
-	if (IS_ERR_OR_NULL(*table))
-		*table = hashmap__new(key_hash, key_equal, NULL);
-	if (IS_ERR(*table) || hashmap__find(*table, key, &object))
-		return object;
-
-	copy = strdup(key);
-	object = copy ? make(name) : NULL;
-	if (object && !hashmap__add(*table, copy, object))
-		return object;
-
-	free(copy);
-	return NULL;
-}
-
-static void *make_map(const char *name)
+static struct map *make_map(const char *name)
 {
 	struct dso *dso = dso__new(name);
 	struct map *map = dso ? map__new2(0, dso) : NULL;
@@ -98,85 +57,93 @@ static void *make_map(const char *name)
 	return map;
 }
 
-/* Symbols are told apart by their addresses. */
-static void *make_symbol(const char *name)
+/*
+ * Returns the frame that is stored for the @len bytes at @key, which is zeroed if it is new.
+ * Frames are never freed, since hist entries refer to their members.
+ */
+static struct frame *findnew(const char *key, size_t len)
 {
-	static u64 last;
+	static struct user_data_table frames = { .extra = sizeof(struct frame) };
+	u32 id = user_data_table__add(&frames, key, len);
 
-	return symbol__new(++last, 1, STB_GLOBAL, STT_FUNC, name);
+	return frames.failed ? NULL : user_data_table__extra(&frames, id);
 }
 
-static void *make_string(const char *name)
+/*
+ * @key is a file and a function, each with its NUL, and then a line. The start of such a key
+ * finds the map or the symbol that all lines of that file or function share.
+ */
+static struct frame *make_frame(const struct strbuf *key, const struct userdata_frame *from)
 {
-	return strdup(name);
+	struct frame *shared = findnew(key->buf, strlen(from->file) + 1), *frame;
+	struct frame made = { .line = from->line };
+	/* Symbols are told apart by their addresses. */
+	static u64 address;
+
+	if (!shared)
+		return NULL;
+	if (!shared->map)
+		shared->map = make_map(from->file);
+	made.map = shared->map;
+
+	shared = findnew(key->buf, key->len - sizeof(from->line));
+	if (!shared)
+		return NULL;
+	if (!shared->sym)
+		shared->sym = symbol__new(++address, 1, STB_GLOBAL, STT_FUNC, from->function);
+	made.sym = shared->sym;
+
+	frame = findnew(key->buf, key->len);
+	if (!frame || !made.map || !made.sym ||
+	    asprintf(&made.srcline, "%s:%" PRIu64, from->file, made.line) < 0)
+		return NULL;
+
+	*frame = made;
+	return frame;
 }
 
-static void to_name(const struct stack *stack, char name[NAME_SIZE],
-		    const struct user_data_bytes *text)
+static void push(struct stack *stack, const struct userdata_frame *from)
 {
-	enum user_data_state state = user_data_items__blame(stack->items, text->state);
-	u8 buf[MAX_NAME];
-	struct user_data_bytes shown = user_data_bytes__mark(*text, buf, sizeof(buf));
+	struct frame *frame = NULL;
+	static struct strbuf key;
 
-	if (state)
-		snprintf(name, NAME_SIZE, "%s", user_data_state__name(state));
-	else if (!user_data__printable(name, shown.data, shown.size))
-		snprintf(name, NAME_SIZE, "\"\"");
-}
+	key.len = 0;
+	if (!strbuf_add(&key, from->file, strlen(from->file) + 1) &&
+	    !strbuf_add(&key, from->function, strlen(from->function) + 1) &&
+	    !strbuf_add(&key, &from->line, sizeof(from->line)))
+		frame = findnew(key.buf, key.len);
 
-static void push(struct stack *stack, const char *function, const char *file, u64 line)
-{
-	struct frame *frame = &stack->frames[stack->nr];
-	char key[2 * NAME_SIZE];
+	if (frame && !frame->srcline)
+		frame = make_frame(&key, from);
 
-	frame->map = intern(&maps, file, file, make_map);
-
-	snprintf(key, sizeof(key), "%s\n%s", file, function);
-	frame->sym = intern(&symbols, key, function, make_symbol);
-
-	snprintf(key, sizeof(key), "%s:%" PRIu64, file, line);
-	frame->srcline = intern(&srclines, key, key, make_string);
-
-	if (frame->map && frame->sym && frame->srcline)
-		stack->nr++;
+	if (frame)
+		stack->frames[stack->nr++] = *frame;
 	else
 		stack->err = -ENOMEM;
 }
 
-static bool push_frame(const struct user_data_frame *frame, void *arg)
+static bool push_frame(const struct userdata_frame *frame, void *arg)
 {
-	char function[NAME_SIZE], file[NAME_SIZE] = "[builtin]";
 	struct stack *stack = arg;
 
 	stack->cut = stack->nr == stack->max;
-	if (stack->cut)
-		return false;
-
-	to_name(stack, function, &frame->function);
-	if (!frame->builtin || frame->file.size)
-		to_name(stack, file, &frame->file);
-
-	push(stack, function, file, frame->line_state ? 0 : frame->line);
-	return !stack->err;
+	if (!stack->cut)
+		push(stack, frame);
+	return !stack->cut && !stack->err;
 }
 
-static bool is_among(const struct symbol *sym, const char * const *prefixes)
+static bool is_outermost(const char *name)
 {
-	for (; sym && *prefixes; prefixes++) {
-		if (strstarts(sym->name, *prefixes))
-			return true;
-	}
-	return false;
+	return strstarts(name, "__libc_start_") || strstarts(name, "start_thread");
 }
 
 /*
- * How many of the @nr @native frames, from the innermost, the interpreter has called.
- * Without frame pointers, a chain can end in garbage or leap over the interpreter.
+ * Returns how many of the @nr @native frames, from the innermost, the interpreter has called.
+ * Without frame pointers, a native chain can end in garbage or leap over the interpreter.
  */
 static u64 count_called(const struct callchain_cursor_node *native, u64 nr,
-			const char * const *entries)
+			const struct userdata_reader *reader)
 {
-	static const char * const outermost[] = { "__libc_start_", "start_thread", NULL };
 	u64 certain = 0;
 
 	while (certain < nr && native[certain].ms.map && __map__is_kernel(native[certain].ms.map))
@@ -184,9 +151,12 @@ static u64 count_called(const struct callchain_cursor_node *native, u64 nr,
 	certain++;
 
 	for (u64 i = 0; i < nr; i++) {
-		if (is_among(native[i].ms.sym, entries) || (i >= certain && !native[i].ms.map))
+		const char *name = native[i].ms.sym ? native[i].ms.sym->name : "";
+
+		if (userdata_reader__runs_frames(reader, name) ||
+		    (i >= certain && !native[i].ms.map))
 			return i;
-		if (i >= certain && is_among(native[i].ms.sym, outermost))
+		if (i >= certain && is_outermost(name))
 			return certain;
 	}
 	return nr;
@@ -199,8 +169,9 @@ static int append(struct callchain_cursor *cursor, struct callchain_cursor_node 
 				       node->branch_from, node->srcline);
 }
 
+/* Without a @reader, this leaves out all the native frames. */
 static int merge(struct callchain_cursor *cursor, const struct stack *stack,
-		 const struct map_symbol *task, const char * const *entries)
+		 const struct map_symbol *task, const struct userdata_reader *reader)
 {
 	struct callchain_cursor_node *chain = calloc(cursor->nr + stack->nr, sizeof(*chain));
 	struct callchain_cursor_node *node = cursor->first;
@@ -215,7 +186,7 @@ static int merge(struct callchain_cursor *cursor, const struct stack *stack,
 		chain[callee_first ? i : all - 1 - i] = *node;
 
 	/* The cursor is about to drop its references. */
-	called = entries ? count_called(chain, all, entries) : 0;
+	called = reader ? count_called(chain, all, reader) : 0;
 	for (u64 i = 0; i < called; i++) {
 		struct map_symbol borrowed = chain[i].ms;
 
@@ -244,68 +215,58 @@ static int merge(struct callchain_cursor *cursor, const struct stack *stack,
 	return err;
 }
 
-/* Returns whether there is anything to show. */
-static bool read_stack(struct perf_sample *sample, struct stack *stack, int max_stack)
+/* Returns the reader of @sample if there is anything to show, or else NULL. */
+static struct userdata_reader *read_stack(struct perf_sample *sample, struct stack *stack,
+					  int max_stack)
 {
-	static const char * const no_entries[] = { NULL };
-	const struct user_data_decoder *decoder = NULL;
-	const struct user_data_value *value;
-	struct user_data_items items;
-	enum user_data_state end;
-	bool skipped;
+	struct userdata_reader *reader = perf_sample__user_data_reader(sample);
+	enum userdata_state end;
 
-	value = perf_sample__user_data_stack(sample, &skipped);
-	if (value && value->form == USER_DATA_FORM_DECODED)
-		decoder = user_data_value__decoder(value, sample, &items);
-	if (!decoder && !skipped)
-		return false;
+	if (!reader)
+		return NULL;
 
-	*stack = (struct stack) {
-		.max		= min_t(unsigned int, max_stack, MAX_FRAMES),
-		.items		= &items,
-		.entries	= decoder ? decoder->entries : no_entries,
-	};
+	stack->nr = 0;
+	stack->max = min_t(unsigned int, max_stack, MAX_FRAMES);
+	stack->cut = false;
+	stack->err = 0;
 
-	end = decoder ? USER_DATA_OK : USER_DATA_SKIPPED;
-	if (decoder && decoder->walk_frames)
-		end = decoder->walk_frames(value, &items, push_frame, stack);
-	if (decoder) {
-		end = user_data_items__blame(&items, end);
-		user_data_items__exit(&items);
-	}
+	end = userdata_reader__walk_frames(reader, push_frame, stack);
+	if (!stack->err && !stack->nr && end != USERDATA_SKIPPED)
+		return NULL;
 
-	if (!stack->err && !stack->nr && end != USER_DATA_SKIPPED)
-		return false;
-
-	/* So that it is not taken for a whole one. */
-	end = stack->cut ? USER_DATA_CUT : end;
+	/* A stack that is not whole ends with a frame that says why. */
+	end = stack->cut ? USERDATA_CUT : end;
 	if (end && !stack->err)
-		push(stack, user_data_state__name(end), "[unknown]", 0);
-	return true;
+		push(stack, &(struct userdata_frame) { userdata_state__name(end), "[unknown]", 0 });
+	return reader;
 }
 
 int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_cursor *cursor,
 				  const struct map_symbol *task, int max_stack)
 {
 	struct stack stack;
+	struct userdata_reader *reader = read_stack(sample, &stack, max_stack);
 
-	if (!read_stack(sample, &stack, max_stack))
+	if (!reader)
 		return 0;
 
-	/* A call chain of one frame was only recorded to make room for this. */
+	/* If the native chain has one frame, it was recorded only to have tools show chains. */
 	return stack.err ?: merge(cursor, &stack, task,
 				  sample->user_data.evsel->core.attr.sample_max_stack == 1 ?
-				  NULL : stack.entries);
+				  NULL : reader);
 }
 
-void perf_sample__walk_user_stack(struct perf_sample *sample, user_data_stack_cb cb, void *arg)
+void perf_sample__walk_user_stack(struct perf_sample *sample, userdata_frame_fn fn, void *arg)
 {
 	struct stack stack;
 
 	if (!read_stack(sample, &stack, MAX_FRAMES) || stack.err)
 		return;
 
-	for (const struct frame *frame = stack.frames; frame < stack.frames + stack.nr; frame++)
-		cb(frame->sym->name, dso__name(map__dso(frame->map)),
-		   strtoull(strrchr(frame->srcline, ':') + 1, NULL, 10), arg);
+	for (const struct frame *frame = stack.frames; frame < stack.frames + stack.nr; frame++) {
+		const char *file = dso__name(map__dso(frame->map));
+
+		if (!fn(&(struct userdata_frame) { frame->sym->name, file, frame->line }, arg))
+			break;
+	}
 }

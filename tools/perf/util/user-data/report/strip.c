@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Taking user data out of a recording, for tools that do not know it.
- */
+/* Taking user data out of a recording, for tools that do not know it. */
 #include <string.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
@@ -10,8 +8,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/header.h"
-#include "user-data/format/desc.h"
-#include "user-data/format/feature.h"
+#include "user-data/feature.h"
 #include "user-data/report/strip.h"
 
 /* PERF_RECORD_BPF_METADATA, which not every version has. */
@@ -23,7 +20,7 @@ static void strip_attr(struct perf_event_attr *attr)
 	memset(attr->sample_user_data, 0, sizeof(attr->sample_user_data));
 }
 
-/* For the header of a file. The samples of @evlist cannot be parsed afterwards. */
+/* Strip the attrs for the header of a file. The samples of @evlist cannot be parsed afterwards. */
 void evlist__strip_user_data(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -83,7 +80,10 @@ static void strip_event_desc(union perf_event *event)
 	nr_events = u32_at(event->feat.data);
 	attr_size = u32_at(event->feat.data + sizeof(u32));
 
-	/* An attr, the number of ids, the length of the name, the name, the ids. */
+	/*
+	 * Each event has an attr, the number of its ids, the length of its name, the name and
+	 * the ids.
+	 */
 	while (nr_events-- && pos + attr_size + 2 * sizeof(u32) <= event->header.size) {
 		strip_stored_attr(base + pos, attr_size);
 		pos += attr_size;
@@ -141,9 +141,10 @@ union perf_event *perf_event__strip_user_data(union perf_event *event, struct ev
 }
 
 /*
- * Is @event a record that Linux 6.1 did not have? perf skips a feature of a file that it
- * does not know, but stops at such a record. Those describe the machine or its BPF programs,
- * or mark the end of the features with a number that differs from version to version.
+ * Is @event a record that Linux 6.1 did not have? perf skips a feature of a file that it does
+ * not know, but stops at an unknown record. These records can be dropped: they describe the
+ * machine or its BPF programs, or mark the end of the features with a number that differs
+ * from version to version.
  */
 bool perf_event__stops_older_perf(const union perf_event *event)
 {

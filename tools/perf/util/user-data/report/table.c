@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Numbering strings, stacks and the like. */
+/* A hash table that gives a number to each distinct string, stack or other run of bytes. */
 #include <stdlib.h>
 #include <string.h>
 #include <linux/hash.h>

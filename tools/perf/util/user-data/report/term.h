@@ -7,11 +7,11 @@
 #include <linux/types.h>
 
 struct strbuf;
-struct user_data_item;
+struct userdata_value;
 
 #define USER_DATA_MAX_EXAMPLES	32
 
-/* A value that samples have had, as perf prints it, and how many. */
+/* A value as perf prints it, and the number of samples that have had it. */
 struct user_data_example {
 	char	*text;
 	u64	samples;
@@ -19,24 +19,24 @@ struct user_data_example {
 
 /**
  * struct user_data_term - one use of --user-data-filter
- * @copy: of its argument, which @name and @text point into
- * @name: of the value to look at
- * @negated: it is a != or a !~
+ * @copy: a copy of the option's argument, which @name and @text point into
+ * @name: the name of the value to look at
+ * @negated: the operator is != or !~
  * @glob: @text is a pattern for the text that perf prints
  * @typed: what follows the operator
  * @text: what to compare a string or bytes with
  * @len: the length of @text, which can hold NULs
- * @state: what the value must be missing as, or %USER_DATA_OK
+ * @state: the reason why the value must be missing, or %USERDATA_OK
  * @is_number: @text is an integer
  * @num: that integer
  * @is_real: @text is a floating-point number
  * @real: that number
- * @found: the sample at hand has a value of that name
- * @matches: and it compares equal
- * @has_matched: some sample has
- * @examples: the first few that it has been compared with
- * @similar: one of any of those that has @text in it, in whichever case
- * @longer: a name that samples have had, which is @name with an operator and more after it
+ * @found: the current sample has a value called @name
+ * @matches: the value of the current sample matches @text
+ * @has_matched: the value of some sample has matched
+ * @examples: the first few values that the term has been compared with
+ * @similar: a value of some sample that contains @text, in upper or lower case
+ * @longer: a name in some sample that is @name followed by an operator and more
  */
 struct user_data_term {
 	char				*copy;
@@ -59,12 +59,16 @@ struct user_data_term {
 	char				*longer;
 };
 
-/* What helps the user with a term that does not match. These are in hint.c. */
-void user_data_term__note_example(struct user_data_term *term, const struct user_data_item *item);
-void user_data_term__note_name(struct user_data_term *term, const struct user_data_item *item);
+/* This is like strglobmatch(), but '?' and a class match a whole character of UTF-8. */
+bool user_data__glob(const char *text, const char *pattern);
+
+/* Remember a value that @term has been compared with, or the name of another value. */
+void user_data_term__note_example(struct user_data_term *term, const struct userdata_value *value);
+void user_data_term__note_name(struct user_data_term *term, const struct userdata_value *value);
 void user_data_term__forget_examples(struct user_data_term *term);
-/* Both add whole lines to @sb. This one only if it looks like a mistake, and says so. */
+/* If @term looks like a mistake, add a line to @sb with what may be meant, and return true. */
 bool user_data_term__suggest(const struct user_data_term *term, struct strbuf *sb);
+/* Add lines to @sb with the most frequent of the values that have been remembered. */
 void user_data_term__list_examples(struct user_data_term *term, struct strbuf *sb);
 
 #endif /* __PERF_USER_DATA_REPORT_TERM_H */

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Giving a sample that was taken as a thread left the CPU the time until it is back.
+ * Weighing waits: a sample that was taken as a thread left the CPU gets, as its period, the
+ * time until the thread is back.
  *
- * This sits between a session's queue of ordered events and its tool. It holds the
- * sample until the thread's next switch record, and passes it on rewritten.
+ * This code sits between a session's queue of ordered events and its tool. It holds the
+ * sample until the thread's next switch record, and then passes it on rewritten.
  *
- * If records are lost, a thread may have run unseen, on any CPU. The record that says
- * so comes after the loss, but is in the queue by the time that the loss is reached;
- * perf record sees to that. So look ahead, and end every wait where a gap begins.
+ * If records are lost, any thread may have run unseen, on any CPU. The record that reports a
+ * loss comes after it, but perf record makes sure that it is in the queue by the time that
+ * the loss is reached. So this code looks ahead in the queue for such gaps, and ends every
+ * wait where a gap begins.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -23,24 +25,24 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
-#include "util/hashmap.h"
 #include "util/ordered-events.h"
 #include "util/perf_regs.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/tool.h"
-#include "user-data/format/wait.h"
+#include "user-data/intmap.h"
+#include "user-data/wait.h"
 #include "user-data/report/wait.h"
 
 /**
- * struct wait - one that has begun
- * @list: in the order of beginning
+ * struct wait - a wait that has begun, and has not ended yet
+ * @list: in the weigher's waits, in the order in which they began
  * @held: a copy of the sample, and its time
  * @evsel: its event
- * @teller: the event of the switch record; with nested cgroups, several have one
+ * @teller: the event that has reported the switch. With nested cgroups, several report it.
  * @tid: its thread
- * @ip: where the program is
- * @misc: 0 until the switch record has followed the sample
+ * @ip: the address of the instruction at which the program waits
+ * @misc: the misc that the sample will get, or 0 until its switch record has come
  */
 struct wait {
 	struct list_head	list;
@@ -60,26 +62,27 @@ struct ring {
 	bool	marked;
 };
 
+/* A time in which some CPU's records were lost. */
 struct gap {
 	u64	from, until;
 };
 
 /**
  * struct weigher - the state of perf_session__weigh_waits()
- * @session: whose events these are
- * @deliver: what they would go to otherwise
+ * @session: the session whose events are weighed
+ * @deliver: the function that passes an event on to the tool
  * @evsel: an event that samples waits, once there is one
- * @ip_reg: the number of the instruction pointer
- * @threads: by tid, a wait or %EXITED
- * @waits: the same waits
- * @rings: by CPU, as of the last record that was passed on
- * @gaps: those that the queue shows, by their beginnings
- * @nr_gaps: how many
- * @next_gap: the first that has not been reached
- * @blind_until: the end of those that have
+ * @ip_reg: the number of the register that is the instruction pointer
+ * @threads: maps a tid to its wait, or to %EXITED
+ * @waits: a list of the waits in @threads
+ * @rings: the ring buffer of each CPU, as of the last record that was passed on
+ * @gaps: the gaps that the queue shows, sorted by their beginnings
+ * @nr_gaps: entries in @gaps
+ * @next_gap: the index of the first gap that has not been reached
+ * @blind_until: the time at which the gaps that have been reached end
  * @nr_queued: how long the queue is if nothing has been added to it
  * @now: the time of the last record
- * @nr_doubtful: waits that were cut short or left out because of a gap
+ * @nr_doubtful: how many waits were cut short or left out because of a gap
  */
 struct weigher {
 	struct perf_session		*session;
@@ -96,16 +99,6 @@ struct weigher {
 	u64				now;
 	u64				nr_doubtful;
 };
-
-static size_t tid_hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool tid_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
 
 static struct wait *find_wait(struct weigher *w, u32 tid)
 {
@@ -128,7 +121,7 @@ static void forget(struct weigher *w, u32 tid)
 	free(wait);
 }
 
-/* Where the member @bit is in a sample, whose first members are all of one size. */
+/* Returns the member @bit of the held sample. The members up to the period all have 64 bits. */
 static __u64 *member(const struct wait *wait, u64 bit)
 {
 	static const u64 order[] = {
@@ -143,7 +136,10 @@ static __u64 *member(const struct wait *wait, u64 bit)
 	return pos;
 }
 
-/* As with BPF, the sample has the time of the end, and the program's instruction. */
+/*
+ * As in perf's off-CPU profiles with BPF, the sample gets the time when the wait ends, and
+ * the address in the program.
+ */
 static int end_wait(struct weigher *w, struct wait *wait, u64 end)
 {
 	int err = 0;
@@ -177,12 +173,12 @@ static int begin_wait(struct weigher *w, struct ordered_event *event, struct per
 	struct wait *wait = find_wait(w, sample->tid);
 	u64 ip;
 
-	/* Those without registers are kernel threads, which wait all the time. */
+	/* Samples without registers are of kernel threads, which wait all the time. */
 	if (wait == EXITED || (int)sample->tid <= 0 || !regs ||
 	    perf_reg_value(&ip, regs, w->ip_reg))
 		return 0;
 
-	/* If it had left the CPU before, the record of its return is lost. */
+	/* If the thread had left the CPU before, the record of its return is lost. */
 	w->nr_doubtful += (wait && wait->misc) + (sample->time <= w->blind_until);
 	forget(w, sample->tid);
 	if (sample->time <= w->blind_until)
@@ -219,13 +215,17 @@ static int at_switch(struct weigher *w, const struct perf_sample *sample, struct
 			     (misc & USER_DATA_MISC_PREEMPTED);
 		wait->teller = evsel;
 	} else if (wait->teller == evsel) {
-		/* It leaves again, so it has come back unseen. */
+		/* The thread leaves again, so it has come back unseen. */
 		w->nr_doubtful++;
 		forget(w, wait->tid);
 	}
 	return 0;
 }
 
+/*
+ * perf record marks where it stops sampling waits with a THROTTLE record for their event, and
+ * an overflow of a ring buffer with an UNTHROTTLE record.
+ */
 static bool is_mark(const struct weigher *w, union perf_event *event, u32 type)
 {
 	return event->header.type == type && event->header.size >= sizeof(event->throttle) &&
@@ -237,14 +237,14 @@ static bool tells_of_loss(const struct weigher *w, union perf_event *event)
 	return event->header.type == PERF_RECORD_LOST || is_mark(w, event, PERF_RECORD_UNTHROTTLE);
 }
 
-/* Note a record in @rings. Returns whether it ends a gap, and which. */
+/* Note a record in @rings. Returns whether it ends a gap, which is then in *@gap. */
 static bool follow_ring(const struct weigher *w, struct ring *rings, union perf_event *event,
 			const struct perf_sample *sample, struct gap *gap)
 {
 	struct ring *ring = &rings[sample->cpu % MAX_NR_CPUS];
 	bool repeated = ring->marked && event->header.type == PERF_RECORD_LOST;
 
-	/* Those do not come from a ring. */
+	/* These marks do not come from a ring buffer. */
 	if (is_mark(w, event, PERF_RECORD_THROTTLE))
 		return false;
 
@@ -353,24 +353,6 @@ static int take(struct weigher *w, struct ordered_event *ordered, struct perf_sa
 	}
 }
 
-static struct evsel *find_event(struct evlist *evlist)
-{
-	struct evsel *evsel, *found = NULL;
-	bool switches = false;
-
-	evlist__for_each_entry(evlist, evsel) {
-		switches |= evsel->core.attr.context_switch;
-		if (!found && evsel__samples_waits(evsel))
-			found = evsel;
-	}
-	return switches ? found : NULL;
-}
-
-bool evlist__samples_waits(struct evlist *evlist)
-{
-	return find_event(evlist);
-}
-
 static int set_up(struct weigher *w)
 {
 	for (int reg = 0; reg < 64; reg++) {
@@ -380,7 +362,7 @@ static int set_up(struct weigher *w)
 			w->ip_reg = reg;
 	}
 
-	w->threads = hashmap__new(tid_hash, tid_equal, NULL);
+	w->threads = hashmap__new(intmap__hash, intmap__equal, NULL);
 	w->rings = calloc(MAX_NR_CPUS, sizeof(*w->rings));
 	return IS_ERR(w->threads) || !w->rings ? -ENOMEM : 0;
 }
@@ -391,9 +373,9 @@ static int weigh(struct ordered_events *oe, struct ordered_event *event)
 	struct perf_sample sample;
 	int ret = 0;
 
-	/* Not earlier: a pipe has told of its events only by now. */
+	/* This cannot be done earlier, because a pipe has only now sent its events. */
 	if (!w->evsel) {
-		w->evsel = find_event(w->session->evlist);
+		w->evsel = evlist__samples_waits(w->session->evlist);
 		if (!w->evsel) {
 			oe->deliver = w->deliver;
 			return w->deliver(oe, event);
@@ -427,7 +409,7 @@ int perf_session__weigh_waits(struct perf_session *session,
 	oe->deliver = w.deliver;
 	oe->data = NULL;
 
-	/* There are any left only if perf record did not get to mark its end. */
+	/* Waits are left only if perf record did not get to mark the end of the recording. */
 	if (!err && !session_done())
 		err = end_all(&w, w.now, /*doubtful=*/false);
 	while (!list_empty(&w.waits))

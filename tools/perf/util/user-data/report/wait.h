@@ -2,17 +2,12 @@
 #ifndef __PERF_USER_DATA_REPORT_WAIT_H
 #define __PERF_USER_DATA_REPORT_WAIT_H
 
-#include <stdbool.h>
-
-struct evlist;
 struct perf_session;
 
-bool evlist__samples_waits(struct evlist *evlist);
-
 /*
- * Run @process. Meanwhile, if the tool has its events ordered, each sample of
- * 'perf record --off-cpu --user-data' gets to it when its wait ends, with the length
- * of that as its period.
+ * Run @process. If the tool has its events ordered, it gets each sample of 'perf record
+ * --off-cpu --user-data' when the sample's wait ends, with the length of the wait as the
+ * period.
  */
 int perf_session__weigh_waits(struct perf_session *session,
 			      int (*process)(struct perf_session *session));

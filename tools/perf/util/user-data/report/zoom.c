@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For the browser: showing only the entries that have one value in a column. */
+/* The browser's zoom, which shows only the entries that have one value in a column. */
 #include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -8,6 +8,7 @@
 #include "util/hist.h"
 #include "user-data/report/column.h"
 #include "user-data/report/zoom.h"
+#include "user-data/text.h"
 
 #define MAX_WIDTH	40
 
@@ -25,9 +26,9 @@ static struct user_data_column *column_at(int index)
 }
 
 static void short_text(const struct user_data_column *column, const struct user_data_row *row,
-		       char text[USER_DATA_TEXT_SIZE])
+		       char text[USERDATA_TEXT_SIZE])
 {
-	size_t len = column->kind->text(user_data_row__cell(row, column), text);
+	size_t len = column->kind->text(&row->cells[column->index], text);
 
 	user_data__shorten(text, len, MAX_WIDTH);
 }
@@ -54,7 +55,7 @@ static bool has_cell(const struct hist_entry *he, const struct user_data_column 
 char *user_data_zoom__describe(int index, const struct hist_entry *he)
 {
 	struct user_data_column *column = column_at(index);
-	char text[USER_DATA_TEXT_SIZE], *line;
+	char text[USERDATA_TEXT_SIZE], *line;
 
 	if (!column || (!column->zoom && !has_cell(he, column)))
 		return NULL;
@@ -87,8 +88,8 @@ bool user_data_zoom__hides(const struct hist_entry *he)
 
 	list_for_each_entry(column, &user_data_columns, list) {
 		if (column->zoom && he->user_data &&
-		    column->kind->cmp(user_data_row__cell(column->zoom, column),
-				      user_data_row__cell(he->user_data, column)))
+		    column->kind->cmp(&column->zoom->cells[column->index],
+				      &he->user_data->cells[column->index]))
 			return true;
 	}
 	return false;
@@ -97,7 +98,7 @@ bool user_data_zoom__hides(const struct hist_entry *he)
 int user_data_zoom__scnprintf(char *buf, size_t size)
 {
 	struct user_data_column *column;
-	char text[USER_DATA_TEXT_SIZE];
+	char text[USERDATA_TEXT_SIZE];
 	int n = 0;
 
 	list_for_each_entry(column, &user_data_columns, list) {

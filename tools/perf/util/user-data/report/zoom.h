@@ -11,16 +11,22 @@
 struct hist_entry;
 struct hists;
 
-/* This one is in hist.c. */
+/* Apply the zoom to @hists. This function is in hist.c, with the other filters. */
 void hists__filter_by_user_data(struct hists *hists);
 
-/* The menu's text for column @index, to free(). NULL if @he, which may be, has no such cell. */
+/*
+ * Returns the text of the menu entry that toggles the zoom of column @index, for the caller
+ * to free(). Returns NULL if there is nothing to toggle. @he is the selected entry, or NULL.
+ */
 char *user_data_zoom__describe(int index, const struct hist_entry *he);
-/* Into the value that @he has in column @index, or out of it. With -1, out of the last. */
+/*
+ * Zoom into the value that @he has in column @index, or out of that column if it is zoomed.
+ * An @index of -1 stands for the column that was zoomed into last.
+ */
 void user_data_zoom__toggle(int index, const struct hist_entry *he);
 bool user_data_zoom__is_on(void);
 bool user_data_zoom__hides(const struct hist_entry *he);
-/* For a title: ", NAME: VALUE" for each. */
+/* Write ", NAME: VALUE" for each column that is zoomed, for the title of the browser. */
 int user_data_zoom__scnprintf(char *buf, size_t size);
 
 #endif /* __PERF_USER_DATA_REPORT_ZOOM_H */

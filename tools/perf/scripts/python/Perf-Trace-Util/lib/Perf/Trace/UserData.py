@@ -14,7 +14,7 @@ import perf_profile
 WAITS = "offcpu-time"
 INTERPRETED = "[interpreted]"
 
-# Like perf's own output, in any locale.
+# Write UTF-8 in any locale, as perf itself does.
 for stream in (sys.stdout, sys.stderr):
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -28,13 +28,13 @@ def names_in(options: Iterable[str]) -> List[str]:
 
 @contextmanager
 def output(path: str) -> Iterator[BinaryIO]:
-    """An export is for its owner's eyes only, as perf.data is. "-" is standard output."""
+    """Open an export so that only its owner can read it, like perf.data. "-" is stdout."""
     try:
         sys.stdout.flush()
         fd = os.dup(1) if path == "-" else os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
         with open(fd, "wb") as out:
             status = os.fstat(fd)
-            # An empty file there is one that the shell has just made for the export.
+            # If stdout is an empty file, the shell has just made it for the export.
             if stat.S_ISREG(status.st_mode) and (
                     path != "-" or not status.st_size and os.geteuid() in (0, status.st_uid)):
                 os.fchmod(fd, 0o600)
@@ -50,7 +50,7 @@ class Event(NamedTuple):
     name: str
     is_tracepoint: bool
     is_clock: bool
-    # 0 if it has a fixed period
+    # This is 0 if the event has a fixed period.
     frequency: int
 
 
@@ -66,7 +66,7 @@ class Sums:
                            [(name.encode(), name in numeric) for name in self.names])
 
     def check(self) -> List[Event]:
-        """After the last sample. A label's key is known only by now."""
+        """Check the options after the last sample, when the keys of all labels are known."""
         events = [Event(*each) for each in perf_profile.events()]
         if not events:
             sys.exit("There are no samples to export.")
@@ -87,13 +87,13 @@ class Sums:
 
 
 def without_tracepoints(events: List[Event]) -> List[Event]:
-    """Their counts would swamp a profile, so they are shown only if there is nothing else."""
+    """Tracepoints would swamp a profile, so they are shown only if there is nothing else."""
     return [each for each in events if not each.is_tracepoint] or events
 
 
 class Frame(NamedTuple):
     function: str
-    # Or INTERPRETED
+    # The path of the DSO, or INTERPRETED
     dso: str
     # The DSO, or the source file of an interpreter's function
     file: str
@@ -106,9 +106,9 @@ class Stack(NamedTuple):
     comm: str
     pid: int
     tid: int
-    # From the outermost
+    # The outermost frame is first.
     frames: List[Frame]
-    # Its samples, or the nanoseconds of its waits
+    # The number of its samples, or the nanoseconds of its waits
     weight: int
 
 

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+#ifndef __USERDATA_BIND_WATCHER_H
+#define __USERDATA_BIND_WATCHER_H
+
+#include "bind/process.h"
+#include "resolve/pids.h"
+
+struct watcher;
+
+/*
+ * Bind @pids and their descendants, or with NULL, all processes, and keep doing so in a thread.
+ * @binder belongs to the watcher until it is stopped. Returns NULL, with errno, on failure.
+ */
+struct watcher *watcher__start(struct binder *binder, const struct pids *pids);
+/* Free @watcher, which may be NULL. */
+void watcher__stop(struct watcher *watcher);
+
+/* Update the process @pid now, from another thread. */
+struct progress watcher__update(struct watcher *watcher, pid_t pid, bool relocating);
+/* No more such calls will come, so poll @pid like a process that has just started. */
+void watcher__hurry(struct watcher *watcher, pid_t pid);
+
+#endif /* __USERDATA_BIND_WATCHER_H */

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+#ifndef __USERDATA_DECODE_DECODER_H
+#define __USERDATA_DECODE_DECODER_H
+
+#include "decode/items.h"
+#include "decode/location.h"
+
+/* Each decoder has a number below this. */
+#define MAX_DECODERS	16
+
+/* The parts of a decoder that has walk_frames(). These numbers are in stored schemas. */
+enum frames_part {
+	FRAMES_FUNCTION,
+	FRAMES_FILE,
+	FRAMES_LINE,
+	FRAMES_STACK,
+};
+
+/**
+ * struct decoded - a value that has been read
+ * @num: the bits of a number
+ * @bytes: a text, or other bytes
+ * @buf: room for @bytes if the sample does not have them as they are. It can hold one byte
+ *	more than the longest text.
+ */
+struct decoded {
+	u64		num;
+	struct bytes	bytes;
+	u8		buf[PERF_USER_DATA_MAX_SIZE + 1];
+};
+
+/* Give @out a copy of @bytes, as far as they fit. Returns their state. */
+static inline enum userdata_state decoded__set(struct decoded *out, struct bytes bytes)
+{
+	out->bytes = bytes;
+	out->bytes.size = min(bytes.size, sizeof(out->buf));
+	out->bytes.data = bytes.size ? memcpy(out->buf, bytes.data, out->bytes.size) : out->buf;
+	return bytes.state;
+}
+
+/**
+ * struct frame - a call in an interpreter; valid only while it is passed on
+ * @function: its name
+ * @file: its source file
+ * @builtin: it is part of the interpreter or of an extension, and may have no file
+ * @line_state: why @line is not known
+ * @line: the line that is being run
+ */
+struct frame {
+	struct bytes		function, file;
+	bool			builtin;
+	enum userdata_state	line_state;
+	u64			line;
+};
+
+/* Returns whether to go on. */
+typedef bool (*frame_fn)(const struct frame *frame, void *arg);
+
+/**
+ * struct decoder - a runtime's code that makes values of many items
+ * @read: reads the part that @location asks for. An interpreter has @walk_frames instead.
+ * @walk_frames: calls @fn for each frame, from the innermost. Returns %USERDATA_OK, or why
+ *	there are frames that it has not come to.
+ * @entries: with @walk_frames, the native functions that run frames, and those that call
+ *	them, and %NULL. Each stands for all names that start with it.
+ * @walk_labels: optional; calls @fn for each value that the program has named
+ * @finish: optional; may change a @value that is about to be shown, in the light of earlier
+ *	samples. *@memory is its own, and is %NULL for a reader's first sample.
+ * @forget: frees that memory
+ *
+ * The kernel has no conditions, so it reads each layout that a runtime's object can have. A
+ * decoder picks the right one, and drops what was caught half built. All that it is given can
+ * come from a damaged file.
+ *
+ * Sifting keeps only what @read or @walk_frames reads, so they have to read all that the
+ * other functions do.
+ */
+struct decoder {
+	enum userdata_state	(*read)(const struct location *location, struct items *items,
+					struct decoded *out);
+	enum userdata_state	(*walk_frames)(const struct location *location, struct items *items,
+					       frame_fn fn, void *arg);
+	const char * const	*entries;
+	void			(*walk_labels)(const struct location *location, struct items *items,
+					       userdata_value_fn fn, void *arg);
+	void			(*finish)(const struct location *location, struct items *items,
+					  struct userdata_value *value, void **memory);
+	void			(*forget)(void *memory);
+};
+
+#endif /* __USERDATA_DECODE_DECODER_H */

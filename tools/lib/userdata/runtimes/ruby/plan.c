@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
+/* This file finds out which Ruby a program has, and adds the nodes that read its frames. */
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
+
+#include "resolve/link.h"
+#include "runtimes/ruby/ruby.h"
+#include "runtimes/runtime.h"
+
+static const struct ruby_version versions[] = {
+	{ 3, 1, 64, 16 },
+	{ 3, 2, 64, 24 },
+	{ 3, 3, 56, 24 },
+	{ 3, 4, 56, 24 },
+	{ 4, 0, 56, 24 },
+};
+
+#define CONTEXT_FRAME	16
+#define FRAME_ISEQ	16
+#define FRAME_ENV	32
+/* This offset is from the flags of a frame, to which FRAME_ENV points. */
+#define ENV_METHOD	(-16)
+#define METHOD_ID	24
+#define ISEQ_BODY	16
+#define BODY_PATH	64
+#define BODY_LABEL	80
+/* This many get past an iterator of C that is built on another such iterator. */
+#define RUBY_FEW_FRAMES	6
+
+static int ruby_from_file(struct preset *preset)
+{
+	const struct ruby_version *newest = &versions[ARRAY_SIZE(versions) - 1];
+	int err = preset__recognize(preset, "ruby_api_version", "Ruby", "is not Ruby");
+	struct program *program = preset->tree.program;
+	struct module *module = preset->symbol.module;
+	u32 numbers[2];
+
+	if (err)
+		return err;
+
+	if (module__read(module, preset->symbol.value, numbers, sizeof(numbers)))
+		return program__refuse(program, "cannot read the version of Ruby in %s",
+				       module->path);
+
+	for (const struct ruby_version *version = versions; version <= newest; version++) {
+		preset->version = version;
+		if (version->major == numbers[0] && version->minor == numbers[1])
+			return USERDATA_ERR_NEEDS_PROCESS;
+	}
+
+	return program__refuse(program, "Ruby %u.%u is not a known version (%u.%u to %u.%u are)",
+			       numbers[0], numbers[1], versions->major, versions->minor,
+			       newest->major, newest->minor);
+}
+
+/* Ruby defines its classes as it starts, and Complex is one of the last. */
+static int check_started(struct program *program)
+{
+	struct elf_symbol symbol;
+	u64 addr = 0, class = 0;
+	int err = program__find_address(program, "rb_cComplex", &addr, &symbol) ?:
+		  program__read_word(program, addr, &class);
+
+	return err || class ? err : program__not_started(program, "a Ruby interpreter");
+}
+
+/*
+ * From 3.3 on, a stripped Ruby has no symbol for ruby_current_ec. But rb_errinfo() reads only
+ * that thread-local variable, and its argument for __tls_get_addr() ends with the offset.
+ */
+static bool decode_context(struct module *module, struct elf_symbol *context)
+{
+	/* data16 lea ARGUMENT(%rip),%rdi */
+	static const char lea[] = "\x66\x48\x8d\x3d";
+	const size_t len = strlen(lea) + sizeof(s32);
+	struct elf_symbol function;
+	const u8 *found;
+	u8 code[128];
+
+	if (module__find(module, "rb_errinfo", &function) || function.size > sizeof(code) ||
+	    module__read(module, function.value, code, function.size))
+		return false;
+
+	found = memmem(code, function.size, lea, strlen(lea));
+	if (!found || found + len > code + function.size)
+		return false;
+
+	function.value += found + len - code + (s32)get_unaligned_le32(found + strlen(lea));
+	*context = (struct elf_symbol) { .module = module, .type = STT_TLS };
+	return !module__read(module, function.value + WORD, &context->value,
+			     sizeof(context->value));
+}
+
+static int find_context(struct program *program, struct module *module, struct chain *chain)
+{
+	struct elf_symbol context;
+
+	if (module__find(module, "ruby_current_ec", &context) &&
+	    (program->machine != EM_X86_64 || !decode_context(module, &context)))
+		return program__stripped(program, module, "ruby_current_ec");
+
+	if (context.type != STT_TLS)
+		return program__refuse(program, "ruby_current_ec is not thread-local in %s",
+				       module->path);
+	return chain__to_symbol(chain, program, &context);
+}
+
+/* Copy the string that the pointer at @from leads to, in both forms that it can have. */
+static void add_text(struct tree *tree, const struct ruby_version *version, u8 from,
+		     u16 size, u8 *slots)
+{
+	u8 text = tree__add(tree, NODE_BEHIND(from, 0), NODE_BYTES(sizeof(u32)));
+	u8 embedded = tree__add(tree, NODE_AT(text, version->embedded), NODE_STRING(size + 1));
+	u8 pointer = tree__beside(tree, embedded, RUBY_STRING_POINTER - version->embedded);
+
+	slots[RUBY_TEXT_FLAGS] = text;
+	slots[RUBY_TEXT_EMBEDDED] = embedded;
+	slots[RUBY_TEXT_APART] = tree__add(tree, NODE_BEHIND(pointer, 0), NODE_STRING(size + 1));
+}
+
+/* The frames are an array that grows down. It ends where an element leads to no flags. */
+static void add_frames(struct preset *preset, const struct ruby_version *version, u8 current)
+{
+	struct tree *tree = &preset->tree;
+	u8 *slots = tree->reading.slots, frame, node;
+
+	frame = frames__add(preset, PERF_USER_DATA_REPEAT_VECTOR, current, FRAME_ENV,
+			    version->frame_size, RUBY_FEW_FRAMES);
+	slots[RUBY_FRAMES] = frame;
+	slots[RUBY_FLAGS] = tree__add(tree, NODE_BEHIND(frame, 0), NODE_BYTES(sizeof(u32)));
+
+	if (tree->plan->values[ROLE_STACK]) {
+		node = tree__beside(tree, slots[RUBY_FLAGS], ENV_METHOD);
+		slots[RUBY_METHOD_ID] = tree__add(tree, NODE_BEHIND(node, METHOD_ID),
+						  NODE_BYTES(sizeof(u32)));
+	}
+
+	node = tree__beside(tree, frame, FRAME_ISEQ - FRAME_ENV);
+	node = tree__add(tree, NODE_BEHIND(node, ISEQ_BODY));
+	node = tree__add(tree, NODE_BEHIND(node, BODY_LABEL));
+	add_text(tree, version, node, frames__name_size(preset), &slots[RUBY_LABEL]);
+
+	node = tree__beside(tree, node, BODY_PATH - BODY_LABEL);
+	add_text(tree, version, node, FRAMES_FILE_SIZE, &slots[RUBY_PATH]);
+
+	node = tree__beside(tree, slots[RUBY_PATH + RUBY_TEXT_FLAGS], RUBY_ARRAY_EMBEDDED);
+	add_text(tree, version, node, FRAMES_FILE_SIZE, &slots[RUBY_FIRST_PATH]);
+}
+
+static int ruby_from_process(struct preset *preset)
+{
+	struct location *stack = preset->tree.plan->values[ROLE_STACK];
+	const struct ruby_version *version = preset->version;
+	struct program *program = preset->tree.program;
+	struct module *module = preset->symbol.module;
+	struct tree *tree = &preset->tree;
+	u8 *slots = tree->reading.slots, node;
+	u64 table = 0;
+
+	tree->err = check_started(program) ?: find_context(program, module, &tree->chain) ?:
+		    ruby__find_symbols(program, module, version, &table);
+	tree->reading.decoder = DECODER_RUBY;
+	tree->reading.params[RUBY_FRAME_SIZE] = version->frame_size;
+
+	node = tree__path(tree, &tree->chain.path, 0);
+	slots[RUBY_CONTEXT] = tree__add(tree, NODE_BEHIND(node, 0), NODE_BYTES(3 * WORD));
+	add_frames(preset, version, tree__beside(tree, slots[RUBY_CONTEXT], CONTEXT_FRAME));
+
+	if (frames__give(preset, slots[RUBY_LABEL + RUBY_TEXT_EMBEDDED],
+			 slots[RUBY_PATH + RUBY_TEXT_EMBEDDED]) || !stack)
+		return tree->err;
+
+	return program__load_libraries(program) ?:
+	       ruby__name_methods(program, module, version, table, &stack->names);
+}
+
+const struct runtime runtime__ruby = {
+	.name		= "ruby",
+	.value		= "function",
+	.value_type	= USERDATA_TYPE_STRING,
+	.value_size	= FRAMES_FUNCTION_SIZE,
+	.extras		= { "file" },
+	.has_stack	= true,
+	.is_auto_extra	= true,
+	.from_file	= ruby_from_file,
+	.from_process	= ruby_from_process,
+};

@@ -1,0 +1,9 @@
+#!/bin/bash
+# User data in JSON and in Python scripts (host)
+# SPDX-License-Identifier: GPL-2.0
+
+shelldir=$(dirname "$0")
+# shellcheck source=lib/setup_python.sh
+. "${shelldir}"/lib/setup_python.sh
+
+exec "$PYTHON" -B "${shelldir}"/lib/user_data_convert.py

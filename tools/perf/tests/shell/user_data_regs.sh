@@ -1,0 +1,9 @@
+#!/bin/bash
+# Sort by registers and user data (host)
+# SPDX-License-Identifier: GPL-2.0
+
+shelldir=$(dirname "$0")
+# shellcheck source=lib/setup_python.sh
+. "${shelldir}"/lib/setup_python.sh
+
+exec "$PYTHON" -B "${shelldir}"/lib/user_data_regs.py
