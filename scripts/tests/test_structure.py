@@ -28,8 +28,8 @@ class Includes(unittest.TestCase):
             LIB + 'tests/a.c': '"bind/x.h" "decode/x.h"',
             LIB + 'examples/a.c': '<userdata.h> <stdio.h>',
             OURS + 'record/a.c': '<userdata.h> "user-data/shared.h" "util/evsel.h"',
-            OURS + 'report/a.c': '"value-profile/x.h" "util/sort.h" "user-data/migrate/x.h"',
-            UTIL + 'value-profile/a.c': '"user-data/shared.h"',
+            OURS + 'report/a.c': '"util/sort.h" "user-data/migrate/x.h"',
+            UTIL + 'value-profile/a.c': '"user-data/shared.h" "user-data/report/x.h"',
             RECORD: '"util/user-data/record/x.h" <userdata.h>'}), [])
 
     def test_forbidden(self):
@@ -41,10 +41,10 @@ class Includes(unittest.TestCase):
                 LIB + 'examples/a.c': '"decode/x.h"',
                 RECORD: '"decode/x.h" <bind/x.h> "../lib/userdata/resolve/x.h"',
                 OURS + 'record/a.c': '"user-data/report/x.h" "util/sort.h" "value-profile/x.h"',
-                OURS + 'report/a.c': '"util/user-data/record/x.h" "decode/x.h"',
+                OURS + 'report/a.c': '"util/user-data/record/x.h" "decode/x.h" "value-profile/x.h"',
                 OURS + 'migrate/a.c': '"user-data/record/x.h" "user-data/report/x.h" "hist.h"',
                 OURS + 'a.c': '"report/x.h"',
-                UTIL + 'value-profile/a.c': '"user-data/report/x.h"'}.items():
+                UTIL + 'value-profile/a.c': '"user-data/record/x.h"'}.items():
             self.assertEqual(self.faults({name: headers}), [
                 f'{name} may not include {header[1:-1]}' for header in headers.split()])
 
