@@ -21,7 +21,8 @@ cd "$tmp" || exit 1
 end_process() {
 	local pid
 
-	[ -f pid ] && pid=$(<pid) && rm pid && kill "-${signal:-KILL}" "$pid" 2>/dev/null || return 0
+	[ -f pid ] && pid=$(<pid) && rm pid || return 0
+	kill "-${signal:-KILL}" "$pid" 2>/dev/null || return 0
 	for _ in {1..1000}; do
 		grep -qs '^State:.[^Z]' "/proc/$pid/status" || break
 		sleep 0.01
@@ -130,7 +131,8 @@ test_go() {
 test_java() {
 	for pointers in + -; do
 		try "$1 -XX:${pointers}UseCompressedOops" java process save 3 "$1" -Xmx64m \
-			-XX:-UsePerfData -XX:TieredStopAtLevel=1 "-XX:${pointers}UseCompressedOops" \
+			-XX:-UsePerfData -XX:TieredStopAtLevel=1 \
+			"-XX:${pointers}UseCompressedOops" \
 			"$programs/Threads.java"
 	done
 }
@@ -178,9 +180,10 @@ save_backend() (
 	local psql=("$1/psql" -XAtq -h "$tmp/db" -p 5432 -U ada -d template1 -c) backend
 
 	describe() {
-		"${psql[@]}" "select format('%s sql=%s query=%s query_id=%s user=%s database=%s', pid,
-			query, 'select pg_sleep(\$1), \$2', query_id, usename, datname)
-			from pg_stat_activity where wait_event = 'PgSleep'" >expected && [ -s expected ]
+		"${psql[@]}" "select format('%s sql=%s query=%s query_id=%s user=%s database=%s',
+			pid, query, 'select pg_sleep(\$1), \$2', query_id, usename, datname)
+			from pg_stat_activity where wait_event = 'PgSleep'" >expected &&
+			[ -s expected ]
 	}
 
 	rm -rf db && mkdir -m 700 db && chmod 711 . || exit

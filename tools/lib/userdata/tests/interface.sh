@@ -20,11 +20,12 @@ offers() {
 }
 
 is_quiet() {
-	local printing='stdout|stderr|(__)?v?printf(_chk)?|puts|putchar|perror|syslog|v?(warn|err)x?'
+	local printing='stdout|stderr|(__)?v?printf(_chk)?|puts|putchar|perror'
+	local logging='syslog|v?(warn|err)x?'
 
 	nm -D --undefined-only --without-symbol-versions "$built/libuserdata.so" >"$tmp/needed" &&
 		grep -qw malloc "$tmp/needed" &&
-		! grep -wE "U ($printing|signal|sigaction|exit|abort|setlocale)$" "$tmp/needed"
+		! grep -wE "U ($printing|$logging|signal|sigaction|exit|abort|setlocale)$" "$tmp/needed"
 }
 
 # compiles COMPILER OPTIONS...
@@ -37,7 +38,8 @@ compiles() {
 needs_only_libc() {
 	env -u MAKEFLAGS make -s -C "$library" O="$tmp" OUTPUT="$tmp/" NO_LIBELF=1 DEBUG=1 &&
 		offers "$tmp/libuserdata.so" -D &&
-		! readelf -d "$tmp/libuserdata.so" | grep NEEDED | grep -vE 'lib(c|asan)\.so|ld-linux'
+		! readelf -d "$tmp/libuserdata.so" | grep NEEDED |
+		grep -vE 'lib(c|asan)\.so|ld-linux'
 }
 
 check "the shared library offers the header's functions" offers "$built/libuserdata.so" -D

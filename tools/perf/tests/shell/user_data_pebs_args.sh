@@ -219,6 +219,7 @@ if opens "$event:upp" -I; then
 	test_warning
 	test_large_pebs
 else
-	refuses 'no precise samples with registers' record -o "$tmp/probe" -e "$event:upp" -I -- true
+	refuses 'no precise samples with registers' \
+		record -o "$tmp/probe" -e "$event:upp" -I -- true
 fi
 exit $err

@@ -14,7 +14,8 @@ record --user-data ::java --user-data ::php:u8 --user-data ::ruby "$progs/preset
 same "with ::, a preset's name is a variable" 'java=1 php=2 ruby=3' "$(marks)"
 
 record --user-data auto --user-data file "$progs/preset-variables"
-same "a variable keeps its name next to auto" 'file=4' "$(marks | sed 's/[a-z_]*=\[other program\] *//g')"
+same "a variable keeps its name next to auto" 'file=4' \
+	"$(marks | sed 's/[a-z_]*=\[other program\] *//g')"
 
 # names_of EXPRESSION...: the names of the values in a recording
 names_of() {

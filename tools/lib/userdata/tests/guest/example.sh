@@ -166,7 +166,7 @@ for link in shared static; do
 done
 
 check "a mistyped name is explained" prints "profile: .*no symbol 'tsak'.*" ./shared $$ 1 tsak
-check "a program that traces a command builds" build command command.c shared
+check "a program that traces a command builds" build "command" command.c shared
 # This variable is in libc, so only a trial run finds it, and the command has to be held.
 check "a trial run and holding a command change no signal" \
 	prints 'held, status 3, no child left' ./command optopt:s32 sh -c 'env true; exit 3'
