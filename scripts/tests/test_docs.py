@@ -4,9 +4,8 @@
 import re
 import textwrap
 import unittest
-from pathlib import Path
 
-TOP = Path(__file__).resolve().parents[2]
+from rig import TOP
 
 
 class Pages(unittest.TestCase):
