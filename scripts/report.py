@@ -34,7 +34,12 @@ def tap_skip_reason(text: str, name: str) -> str:
     return str(earlier[-1]) if earlier else ''
 
 
-def tap_results(kunit: Path, path: Path, text: str) -> Iterator[Result]:
+def plan_first(text: str) -> str:
+    """TAP may have its plan after the results, but KUnit's parser needs it before them."""
+    return re.sub(r'\A(TAP version \d+\n)((?:(?!1\.\.).*\n)+)(1\.\.\d+\n)', r'\1\3\2', text)
+
+
+def tap_results(kunit: Path, text: str) -> Iterator[Result]:
     def cases(group: dict[str, Any]) -> Iterator[Result]:
         for sub_group in group['sub_groups']:
             yield from cases(sub_group)
@@ -45,8 +50,8 @@ def tap_results(kunit: Path, path: Path, text: str) -> Iterator[Result]:
                          tap_skip_reason(text, name))
 
     with tempfile.NamedTemporaryFile('r') as parsed:
-        subprocess.run([sys.executable, kunit, 'parse', path,
-                        f'--json={parsed.name}'], stdout=subprocess.DEVNULL)
+        subprocess.run([sys.executable, kunit, 'parse', f'--json={parsed.name}'],
+                       input=plan_first(text).encode(), stdout=subprocess.DEVNULL)
         yield from cases(json.load(parsed))
 
 
@@ -62,7 +67,7 @@ def results_of(kunit: Path, path: Path) -> list[Result]:
         return [Result('FAIL', 'did not run')]
 
     text = path.read_text(errors='replace')
-    results = list(tap_results(kunit, path, text) if path.suffix == '.tap'
+    results = list(tap_results(kunit, text) if path.suffix == '.tap'
                    else perf_results(text))
     if not results:
         return [Result('FAIL', 'gave no result')]

@@ -96,6 +96,11 @@ class Report(Case):
         self.assertEqual(done.stdout, 'SKIP a: y: no PMU\n1 skipped\n'
                                       '1 passed, 0 failed\n')
 
+    def test_plan_may_come_last(self):
+        start = 'TAP version 13\nok 1 x\n'
+        self.assertWorks(self.report(a=start + '1..1\n# exit status 0\n'))
+        self.assertRefused(self.report(a=start + '1..2\n'), '1 passed, 1 failed')
+
     def test_what_is_missing_fails(self):
         start = 'TAP version 13\n'
         done = self.report(cut=start + '1..2\nok 1 x\n', absent=None, empty='',

@@ -85,7 +85,7 @@ inheritance() {
 	needs dwz || return
 	cp "$witness" "$progs"/{witness-alone,libactor.so} "$tmp"
 	dwz -m "$tmp/common.debug" "$tmp"/witness{,-alone} || fail "dwz"
-	alike "signals, limits, files and environment" SigIgn "$tmp/witness" inherited
+	alike "signals, limits, files and environment" ignored: "$tmp/witness" inherited
 }
 
 # perf tries the program out beforehand, to see whether it has the variable.

@@ -10,6 +10,11 @@
 
 static unsigned int tap_count, tap_failures;
 
+static void __attribute__((constructor)) tap__start(void)
+{
+	puts("TAP version 13");
+}
+
 /* Print the result of one check, whose name is given as for printf(). Returns @ok. */
 static inline __printf(2, 3) bool tap__check(bool ok, const char *fmt, ...)
 {
@@ -23,11 +28,6 @@ static inline __printf(2, 3) bool tap__check(bool ok, const char *fmt, ...)
 	putchar('\n');
 	fflush(stdout);
 	return ok;
-}
-
-static inline void tap__skip(const char *name, const char *reason)
-{
-	tap__check(true, "%s # SKIP %s", name, reason);
 }
 
 /* Returns the exit status for main(). */

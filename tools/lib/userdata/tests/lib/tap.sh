@@ -5,6 +5,7 @@
 tmp=$(mktemp -d) || exit 1
 trap 'rm -rf "$tmp"' EXIT
 tap_count=0 tap_failures=0
+echo "TAP version 13"
 
 # These are the install prefixes of the runtimes to test.
 # shellcheck disable=SC2034

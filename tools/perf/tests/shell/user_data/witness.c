@@ -168,10 +168,18 @@ static void try_traceme(void)
 
 static void inherited(void)
 {
+	struct sigaction action;
 	struct rlimit files;
 
+	/* sigaction() refuses the signals that libc keeps for its threads, which perf may have. */
+	printf("ignored:");
+	for (int sig = 1; sig < NSIG; sig++) {
+		if (!sigaction(sig, NULL, &action) && action.sa_handler == SIG_IGN)
+			printf(" %d", sig);
+	}
+	putchar('\n');
+
 	show(getpid(), "SigBlk");
-	show(getpid(), "SigIgn");
 	show(getpid(), "ShdPnd");
 	show(getpid(), "NoNewPrivs");
 	show(getpid(), "Cpus_allowed:");
