@@ -81,7 +81,7 @@ class Guest(Case):
 
 class Report(Case):
     def report(self, **files):
-        (self.scratch / 'expected').mkdir()
+        (self.scratch / 'expected').mkdir(exist_ok=True)
         for name, text in files.items():
             (self.scratch / 'expected' / f'{name}.tap').touch()
             if text is not None:
