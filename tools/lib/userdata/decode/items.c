@@ -6,8 +6,9 @@
 void items__index(struct items *items, const u8 *data, size_t size)
 {
 	size_t pos, end;
+	u8 last = 0;
 
-	memset(items->at, 0, sizeof(items->at));
+	memset(items->at, 0, items->at_size);
 	for (pos = 0; pos + sizeof(struct perf_user_data_item) <= size; pos = end) {
 		const struct perf_user_data_item *item = (const void *)(data + pos);
 
@@ -15,11 +16,14 @@ void items__index(struct items *items, const u8 *data, size_t size)
 		if (end > size)
 			break;
 
-		if (!items->at[item->node])
+		if (!items->at[item->node]) {
 			items->at[item->node] = pos + 1;
+			last = max(last, item->node);
+		}
 	}
 
 	items->at[0] = 0;
+	items->at_size = (last + 1) * sizeof(*items->at);
 	items->data = data;
 	items->size = pos;
 }

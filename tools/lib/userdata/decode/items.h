@@ -59,6 +59,7 @@ struct bytes bytes__mark(struct bytes text, void *buf, size_t size);
  *	is read, its size and its bytes are copied to where @data has them.
  * @made: with @kept, room for the item of %MADE_NODE. Its node is 0 until it is made.
  * @has_key: with @kept, tells whether attribute @index of a record has a name
+ * @at_size: beyond this many bytes, @at has only zeros. Most samples use few nodes.
  * @at: one more than where each node's item is, or 0. For a node of a list or an array,
  *	that is the item in the current element, which is the first to begin with.
  *
@@ -73,10 +74,11 @@ struct items {
 	u8				*kept;
 	struct perf_user_data_item	*made;
 	bool				(*has_key)(const struct items *items, u8 index);
+	size_t				at_size;
 	u16				at[256];
 };
 
-/* Find the items in the @size bytes at @data. */
+/* Find the items in the @size bytes at @data. Before its first use, @items must be zeros. */
 void items__index(struct items *items, const u8 *data, size_t size);
 
 /* Returns the state for @status, which is an &enum perf_user_data_status unless it is damaged. */

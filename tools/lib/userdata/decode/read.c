@@ -77,7 +77,7 @@ int userdata_reader__load(struct userdata_reader *reader, const struct userdata_
 	reader->items.swapped = sample->swapped;
 	if (bound) {
 		items__index(&reader->items, (const u8 *)(bound + 1), bound->size);
-		memcpy(reader->first, reader->items.at, sizeof(reader->first));
+		memcpy(reader->first, reader->items.at, reader->items.at_size);
 	}
 	return 0;
 }
@@ -92,7 +92,7 @@ const struct decoder *reader__decoder(const struct userdata_reader *reader,
 
 void reader__rewind(struct userdata_reader *reader)
 {
-	memcpy(reader->items.at, reader->first, sizeof(reader->first));
+	memcpy(reader->items.at, reader->first, reader->items.at_size);
 }
 
 static struct bytes peek(const struct userdata_reader *reader, const struct location *location,
