@@ -11,29 +11,11 @@
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "${1:?usage: example.sh DIR}") || exit
 cc=${CC:-cc}
-count=0 failures=0
 
-tmp=$(mktemp -d) || exit
-trap 'rm -rf "$tmp"' EXIT
+# shellcheck source=../lib/tap.sh
+source "$here/../lib/tap.sh"
 cp "$here"/../../examples/profile.c "$here"/{command.c,threads.c,functions.py} "$tmp"
 cd "$tmp" || exit
-
-# check NAME COMMAND...
-check() {
-	if "${@:2}" >log 2>&1; then
-		echo "ok $((++count)) $1"
-	else
-		echo "not ok $((++count)) $1"
-		sed 's/^/# /' log
-		failures=$((failures + 1))
-		return 1
-	fi
-}
-
-finish() {
-	echo "1..$count"
-	exit $((failures > 0))
-}
 
 pc=$(find "$root"/lib* -maxdepth 3 -path '*/pkgconfig/libuserdata.pc' | head -n 1)
 check "libuserdata.pc is installed" test -f "$pc" || finish
