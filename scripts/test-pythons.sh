@@ -14,7 +14,8 @@ install_python() {
 
 mkdir -p "$logs"
 prefixes=
-for minor in $(grep -oP '^\[\K\d+' "$top/tools/lib/userdata/runtimes/python/offsets.h"); do
+mapfile -t minors < <(grep -oP '^\[\K\d+' "$top/tools/lib/userdata/runtimes/python/offsets.h")
+for minor in "${minors[@]}"; do
 	prefix=$build_dir/pythons/3.$minor
 	[[ -f $prefix/.complete ]] || step "Installing Python 3.$minor" pythons install_python "3.$minor" "$prefix"
 	prefixes+=${prefixes:+:}$prefix

@@ -21,11 +21,11 @@ offers() {
 
 is_quiet() {
 	local printing='stdout|stderr|(__)?v?printf(_chk)?|puts|putchar|perror'
-	local logging='syslog|v?(warn|err)x?'
+	local others='syslog|v?(warn|err)x?|signal|sigaction|exit|abort|setlocale'
 
 	nm -D --undefined-only --without-symbol-versions "$built/libuserdata.so" >"$tmp/needed" &&
 		grep -qw malloc "$tmp/needed" &&
-		! grep -wE "U ($printing|$logging|signal|sigaction|exit|abort|setlocale)$" "$tmp/needed"
+		! grep -wE "U ($printing|$others)$" "$tmp/needed"
 }
 
 # compiles COMPILER OPTIONS...
