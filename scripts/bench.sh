@@ -58,6 +58,18 @@ printf '\nWhat each preset adds to a sample, in guest instructions and bytes:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${newer[@]}")"
 
+printf "\nThe whole cost of an interpreter's stack, beside other profilers, in guest instructions:\n"
+interpreters=(/usr/bin/{python3,ruby,php})
+if command -v micromamba >/dev/null; then
+	need_conda "$build_dir/pythons/3.13" python=3.13
+	need_conda "$build_dir/peers" ruby=3.4 austin py-spy rbspy
+	interpreters=("$build_dir"/{pythons/3.13/bin/python3,peers/bin/ruby} "${interpreters[@]}")
+else
+	echo "Without micromamba, this has only Debian's interpreters, and the peers that are in PATH."
+fi
+PATH=$PATH:$build_dir/peers/bin guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_peers.py" "${interpreters[@]}")"
+
 printf '\nSamples of real programs, by the CPU clock:\n'
 guest --name bench --timeout 1800 -- "$(printf '%q ' "$top/scripts/bench-programs.sh" "$out/gofmt")"
 

@@ -49,6 +49,17 @@ need_packages() {
 	step "Installing ${missing[*]}" packages apt_install "${missing[@]}"
 }
 
+conda_create() {
+	rm -rf "$1"
+	micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}"
+	touch "$1/.complete"
+}
+
+# need_conda PREFIX SPEC...: have these packages of conda-forge under PREFIX. This takes micromamba.
+need_conda() {
+	[[ -f $1/.complete ]] || step "Installing ${*:2}" conda conda_create "$@"
+}
+
 need_build_packages() {
 	local -n more=${arch}_packages
 

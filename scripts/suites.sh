@@ -131,10 +131,12 @@ perf_suites() {
 host_suites=(
 	api-io.c dwarf-expr.c sample-parsing.c
 	user_data_{args_every_insn,convert,decoders,export,filter,flamegraph,forms,fuzz,gecko,labels}.sh
-	user_data_{layouts,module,partial,pprof,{preset,record,types}_errors,read,regs,sharing,sort}.sh
+	user_data_{inject,layouts,module,partial,pprof,{preset,record,types}_errors,read,regs,sharing,sort}.sh
 	user_data_{stackcollapse,statements,strip,tools,versions,waits}.sh
 )
 unpatched_suites=(user_data_record_unpatched.sh)
+# These need a guest with two nodes, or one whose clock counts instructions.
+special_suites=(user_data_names_numa.sh user_data_depths.sh)
 
 # Run every added test that is not listed above and is not for PEBS, so that none is forgotten.
 perf_guest() {
@@ -142,7 +144,7 @@ perf_guest() {
 
 	for file in "$(dirname "$0")"/../tools/perf/tests/{*.c,shell/*.sh}; do
 		file=${file##*/}
-		[[ " ${host_suites[*]} ${unpatched_suites[*]} " == *" $file "* ||
+		[[ " ${host_suites[*]} ${unpatched_suites[*]} ${special_suites[*]} " == *" $file "* ||
 			$file == user_data_pebs_* ]] || perf_suites "$file"
 	done
 }

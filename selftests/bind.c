@@ -15,6 +15,7 @@ int bind_fd(int event, int target, int fd, __u32 id, const struct tree *tree)
 		.id		= id,
 		.nr_nodes	= tree ? tree->nr : 0,
 		.nodes		= tree ? (unsigned long)tree->node : 0,
+		.flags		= tree ? tree->flags : 0,
 	};
 
 	return ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind) ? errno : 0;
@@ -46,7 +47,8 @@ int bind_path(int event, const char *path, __u32 id, const struct tree *tree)
 	return bind_and_close(event, PERF_USER_DATA_TARGET_EXE, open(path, O_RDONLY), id, tree);
 }
 
-unsigned int tree_last(const struct tree *tree, unsigned int nr)
+/* The last node in the subtree of the repeat @nr, in a tree without blocks. */
+static unsigned int tree_last(const struct tree *tree, unsigned int nr)
 {
 	unsigned int last = nr;
 
@@ -103,7 +105,7 @@ static const struct perf_user_data_item *take_item(struct item_cursor *c, unsign
 	const struct perf_user_data_item *item = (const void *)c->at;
 	size_t padded;
 
-	check(next_node(c) == nr && c->items->nr < PERF_USER_DATA_MAX_STEPS);
+	check(next_node(c) == nr && c->items->nr < ARRAY_SIZE(c->items->item));
 	padded = (item->size + 3) & ~3;
 	c->at += sizeof(*item) + padded;
 	check(c->at <= c->end);
@@ -153,26 +155,113 @@ static void take_repeat(struct item_cursor *c, const struct tree *tree, unsigned
 		check(rounds == tree->node[nr - 1].max);
 }
 
+static bool is_flat(const struct tree *tree)
+{
+	unsigned int last = 0;
+
+	for (unsigned int nr = 1; nr <= tree->nr; nr++) {
+		if (tree->node[nr - 1].action > PERF_USER_DATA_REPEAT_VECTOR)
+			return false;
+		if (!is_repeat(&tree->node[nr - 1]))
+			continue;
+		if (nr <= last)
+			return false;
+		last = tree_last(tree, nr);
+	}
+
+	return !tree->flags;
+}
+
+static void take_any_item(struct item_cursor *c, const struct tree *tree)
+{
+	const struct perf_user_data_node *node;
+	const struct perf_user_data_item *item;
+	unsigned int nr = next_node(c);
+
+	if (!nr) {
+		item = take_item(c, nr);
+		check(tree->flags && c->at == c->end && item->size == 8 && !item->status);
+		return;
+	}
+
+	check(nr <= tree->nr);
+	node = &tree->node[nr - 1];
+	if (node->action == PERF_USER_DATA_COPY_BYTES ||
+	    node->action == PERF_USER_DATA_COPY_STRING) {
+		take_copy(c, tree, nr);
+		return;
+	}
+
+	item = take_item(c, nr);
+	check(item->status <= PERF_USER_DATA_CUT);
+	if (node->action == PERF_USER_DATA_ONCE)
+		check(item->size == (item->status ? 0 : 8));
+	else if (node->action == PERF_USER_DATA_COPY_TABLE)
+		check(item->size <= (item->status ? 0 : node->max));
+	else
+		check(!item->size && (is_repeat(node) || (is_comparison(node) && item->status)));
+}
+
 void take_items(const struct sample *s, const struct tree *tree, struct items *items)
 {
 	struct sample_bound bound = bound_of(s);
 	struct item_cursor c = { bound.items, bound.items + bound.head.size, items };
 
 	items->nr = 0;
+	if (!is_flat(tree)) {
+		while (c.at < c.end)
+			take_any_item(&c, tree);
+		return;
+	}
+
 	for (unsigned int nr = 1; nr <= tree->nr; nr++) {
-		if (tree->node[nr - 1].action < PERF_USER_DATA_REPEAT_LIST) {
-			take_copy(&c, tree, nr);
-		} else {
+		if (is_repeat(&tree->node[nr - 1])) {
 			take_repeat(&c, tree, nr);
 			nr = tree_last(tree, nr);
+		} else {
+			take_copy(&c, tree, nr);
 		}
 	}
 	check(c.at == c.end);
 }
 
+const struct perf_user_data_record *take_record(const void *record, const struct tree *tree,
+						struct items *items)
+{
+	const struct perf_event_header *header = record;
+	const struct perf_user_data_record *head = record + sizeof(*header);
+	struct item_cursor c = { (char *)(head + 1), (char *)(head + 1) + head->size, items };
+
+	check(header->type == PERF_RECORD_USER_DATA && head->id && head->node <= tree->nr);
+	check(header->size == sizeof(*header) + sizeof(*head) + ((head->size + 7) & ~7));
+	check(head->size % 8 == 0 || !*(const __u32 *)c.end);
+
+	for (items->nr = 0; c.at < c.end;)
+		take_any_item(&c, tree);
+	return head;
+}
+
+const char *status_name(int status)
+{
+	static const char * const names[] = {
+		"ok", "no-user", "denied", "null", "fault", "cut", "skipped",
+	};
+
+	return names[status];
+}
+
+char *print_item(char *at, const struct perf_user_data_item *item)
+{
+	at += sprintf(at, "%u%s", item->node, item->size ? "=" : "");
+	for (unsigned int b = 0; b < item->size; b++)
+		at += sprintf(at, isalnum(item->data[b]) ? "%c" : "%02x", item->data[b]);
+	if (item->status || !item->size)
+		at += sprintf(at, ":%s", status_name(item->status));
+	return at;
+}
+
 const char *items_text(const struct sample *s, const struct tree *tree)
 {
-	static const char * const statuses[] = { "ok", "no-user", "", "null", "fault", "cut" };
 	static char text[4 * PERF_USER_DATA_MAX_ITEMS_SIZE];
 	struct items items;
 	char *at = text;
@@ -180,14 +269,7 @@ const char *items_text(const struct sample *s, const struct tree *tree)
 	*at = '\0';
 	take_items(s, tree, &items);
 
-	for (unsigned int i = 0; i < items.nr; i++) {
-		const struct perf_user_data_item *item = items.item[i];
-
-		at += sprintf(at, "%s%u%s", i ? " " : "", item->node, item->size ? "=" : "");
-		for (unsigned int b = 0; b < item->size; b++)
-			at += sprintf(at, isalnum(item->data[b]) ? "%c" : "%02x", item->data[b]);
-		if (item->status || !item->size)
-			at += sprintf(at, ":%s", statuses[item->status]);
-	}
+	for (unsigned int i = 0; i < items.nr; i++)
+		at = print_item(stpcpy(at, i ? " " : ""), items.item[i]);
 	return text;
 }

@@ -213,7 +213,9 @@ bool ring_next(struct ring *ring, struct sample *sample)
 		case PERF_RECORD_UNTHROTTLE:
 			break;
 		default:
-			fail("a record of type %u", header->type);
+			if (!ring->other)
+				fail("a record of type %u", header->type);
+			ring->other(ring, header);
 		}
 	}
 

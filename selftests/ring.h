@@ -17,6 +17,8 @@ struct ring {
 	__u64				lost;
 	/* A copy of the last record, which its sample points into. */
 	__u64				*record;
+	/* Takes each record of a type that ring.c does not know. Without it, the test ends. */
+	void				(*other)(struct ring *ring, const void *record);
 };
 
 struct sample_regs {

@@ -15,14 +15,14 @@
 #define ELEMENTS	64
 #define WITH(...)	USER_DATA(__VA_ARGS__), .exclude_kernel = 1, .disabled = 1
 
-/* Nearly the most steps that a description can have, each a copy of 4 bytes from @addr. */
+/* Nearly the most steps that a description can have, each a copy of 3 bytes from @addr. */
 static const struct tree *large_tree(const void *addr)
 {
-	static struct tree tree = { .nr = PERF_USER_DATA_MAX_NODES - 1 };
+	static struct tree tree = { .nr = PERF_USER_DATA_MAX_STEPS / ELEMENTS - 1 };
 
 	tree.node[0] = (struct perf_user_data_node){ AT(addr), ARRAY(ELEMENTS) };
 	for (int i = 1; i < tree.nr; i++)
-		tree.node[i] = (struct perf_user_data_node){ .parent = 1, BYTES(4) };
+		tree.node[i] = (struct perf_user_data_node){ .parent = 1, BYTES(3) };
 	return &tree;
 }
 
@@ -81,10 +81,54 @@ TEST(bytes_after_a_wide_nul_count)
 	struct tree tree = TREE({ AT(zeros), ARRAY(2000), .budget = 16000 },
 				{ .parent = 1, STRING(16000), .step = 2 });
 	struct perf_event_attr attr = { PAGE_FAULTS, WITH(BOUND(NEW_SET)) };
+	struct items items;
 	struct ring ring;
+	struct sample s;
 
 	open_events(&ring, 1, attr, &tree);
-	EXPECT_EQ(PERF_USER_DATA_SKIPPED, status_at(&ring, sample_one_fault()));
+	ring_find(&ring, sample_one_fault(), &s);
+	take_items(&s, &tree, &items);
+	EXPECT_GT(100, items.nr);
+	EXPECT_EQ(PERF_USER_DATA_CUT, items.item[items.nr - 1]->status);
+}
+
+/* Neither repeat gives an item that would spend its budget of bytes. */
+TEST(repeats_with_a_budget_are_cut_in_time)
+{
+	struct tree tree = TREE({ FROM(TLS), ARRAY(65535), .budget = 100 },
+				{ .parent = 1, ARRAY(65535), .budget = 100 },
+				{ .parent = 2, IF(EQUAL, 0) });
+	struct perf_event_attr attr = { PAGE_FAULTS, WITH(BOUND(NEW_SET)) };
+	struct ring ring;
+	struct sample s;
+
+	open_events(&ring, 1, attr, &tree);
+	ring_find(&ring, sample_one_fault(), &s);
+	EXPECT_STREQ("2:cut 1:cut", items_text(&s, &tree));
+}
+
+/* Each element copies most of a piece, meets a page that is absent, and sends no piece. */
+TEST(bytes_of_an_incomplete_piece_count)
+{
+	char *table = (char *)map_pages(32) + 16 * getpagesize() - 16000;
+	__u32 size = 16001;
+	struct tree tree = TREE({ AT(&size), KEY(4) },
+				{ AT(table), ARRAY(2000), .budget = 24000 },
+				{ .parent = 2, ONCE(1) },
+				{ .parent = 2, TABLE(size), .count = 1 });
+	struct perf_event_attr attr = { PAGE_FAULTS, WITH(BOUND(NEW_SET)) };
+	struct items items;
+	struct ring ring;
+	struct sample s;
+
+	memset(table, 1, size - 1);
+	check(!mprotect(table + size - 1, 1, PROT_NONE));
+	open_events(&ring, 1, attr, &tree);
+	ring.other = ignore_record;
+	ring_find(&ring, sample_one_fault(), &s);
+	take_items(&s, &tree, &items);
+	EXPECT_GT(50, items.nr);
+	EXPECT_EQ(PERF_USER_DATA_CUT, items.item[items.nr - 1]->status);
 }
 
 /* They would spend the budget before one of the two with a ring has had its turn. */

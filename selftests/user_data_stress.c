@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -41,6 +42,13 @@
 /* A target is the number of a worker, or this program's file. */
 #define TARGET_FILE	CHURN_WORKERS
 
+/* This node of each tree is a ONCE, whose block copies the ID of the process. */
+#define ID_ONCE		5
+
+struct definition {
+	__u64	key, value;
+};
+
 static struct slot {
 	struct ring	ring;
 	unsigned long	samples;
@@ -48,6 +56,9 @@ static struct slot {
 	bool		all_tasks;
 	/* The number that its set had when it was opened. */
 	unsigned int	set;
+	/* What the ring has had for ID_ONCE. */
+	struct definition *definitions;
+	unsigned long	nr_definitions;
 } slots[RINGS];
 
 /* Profilers that come and go. Each is an event that only holds the set. */
@@ -60,6 +71,7 @@ static struct tree trees[TREES];
 
 static unsigned long samples, nmi_samples, pebs_samples, own_values, attrs, valid_attrs;
 static unsigned long bound_samples, bound_values, binds, nr_sets;
+static unsigned long records, keyed_values, second_chances;
 static unsigned long by_status[PERF_USER_DATA_SKIPPED + 1];
 static pid_t workers[CHURN_WORKERS];
 
@@ -154,7 +166,7 @@ static void try_random_tree(void)
 
 	/* Nobody runs it. */
 	file = file ?: memfd_create("target", MFD_CLOEXEC);
-	random_tree(&tree);
+	random_tree(&tree, PERF_USER_DATA_COPY_TABLE);
 	damage_tree(&tree);
 
 	got = bind_fd(sets[pick(SETS)].fd, PERF_USER_DATA_TARGET_EXE, file, 1, &tree);
@@ -167,14 +179,16 @@ static void make_trees(void)
 {
 	for (struct tree *tree = trees; tree < trees + TREES; tree++) {
 		do {
-			unsigned int extra = pick(pick(4) ? 4 : 16);
-
-			for (tree->nr = churn_nodes(tree->node); extra; extra--) {
-				tree->nr++;
-				do {
-					random_node(&tree->node[tree->nr - 1], tree->nr);
-				} while (!node_is_valid(tree, tree->nr));
-			}
+			tree->nr = churn_nodes(tree->node);
+			check(tree->nr + 1 == ID_ONCE);
+			tree->node[tree->nr++] = (struct perf_user_data_node){
+				.parent = ID_ONCE - 1, ONCE(1)
+			};
+			tree->node[tree->nr++] = (struct perf_user_data_node){
+				.parent = ID_ONCE, BYTES(8)
+			};
+			grow_tree(tree, tree->nr + pick(pick(4) ? 4 : 16), PERF_USER_DATA_COPY_TABLE);
+			tree->flags = pick(2) ? PERF_USER_DATA_SECOND_CHANCE : 0;
 		} while (tree_errno(tree));
 	}
 }
@@ -193,6 +207,9 @@ static void rebind(struct set *set)
 	if (err && (tree || err != ENOENT))
 		fail("cannot bind: %s", strerror(err));
 	binds++;
+
+	if (!pick(64))
+		check(!ioctl(set->fd, PERF_EVENT_IOC_FORGET_USER_DATA));
 }
 
 /* The old set lives on until its last slot is closed. */
@@ -218,6 +235,30 @@ static void use_pebs(struct perf_event_attr *attr)
 	attr->exclude_kernel = pick(2);
 	attr->exclude_callchain_kernel = 1;
 	lower_precision(attr);
+}
+
+static void check_record(struct ring *ring, const void *record)
+{
+	const struct perf_user_data_record *head = record + sizeof(struct perf_event_header);
+	/* The ring is the first member of its slot. */
+	struct slot *slot = (struct slot *)ring;
+	struct definition new = { head->key };
+	static struct items items;
+
+	if (ID_SET(head->id) != slot->set || ID_TREE(head->id) >= TREES)
+		fail("a record has the id %#x in set %u", head->id, slot->set);
+
+	take_record(record, &trees[ID_TREE(head->id)], &items);
+	records++;
+	second_chances += !head->node;
+	if (head->node != ID_ONCE)
+		return;
+
+	if (!head->status)
+		memcpy(&new.value, items.item[0]->data, sizeof(new.value));
+	slot->definitions = reallocarray(slot->definitions, slot->nr_definitions + 1, sizeof(new));
+	check(slot->definitions);
+	slot->definitions[slot->nr_definitions++] = new;
 }
 
 /*
@@ -266,6 +307,8 @@ static void open_slot(struct slot *slot)
 	}
 
 	ring_open(&slot->ring, &attr, slot->all_tasks ? -1 : workers[pick(CHURN_WORKERS)], cpu);
+	slot->ring.other = check_record;
+	slot->nr_definitions = 0;
 	slot->samples = 0;
 	slot->opened = seconds();
 }
@@ -283,6 +326,24 @@ static void check_id(const struct slot *slot, const struct sample *s, int i, __u
 		own_values++;
 	else if (!slot->all_tasks || value >> 32 == CHURN_MARK)
 		fail("field %d of thread %u/%u at %#llx is %#llx", i, s->pid, s->tid, s->ip, value);
+}
+
+/* The ring has had the key, and had it for this very process. */
+static void check_key(const struct slot *slot, const struct sample *s, const void *key)
+{
+	for (unsigned long i = slot->nr_definitions; i--;) {
+		const struct definition *known = &slot->definitions[i];
+
+		if (memcmp(&known->key, key, sizeof(known->key)))
+			continue;
+
+		if (known->value && known->value != CHURN_ID(s->pid))
+			fail("a key of process %u stands for %#llx", s->pid, known->value);
+		keyed_values += !!known->value;
+		return;
+	}
+
+	fail("a key of process %u has come before its record", s->pid);
 }
 
 /* Here no other program may give anything, and a sample has only its own set's ids. */
@@ -309,6 +370,8 @@ static void check_bound(const struct slot *slot, const struct sample *s)
 
 	take_items(s, &trees[ID_TREE(id)], &items);
 	bound_samples++;
+	if (!items.item[3]->status)
+		check_key(slot, s, items.item[3]->data);
 
 	for (int i = 0; i < 3; i++) {
 		__u64 value = 0;
@@ -453,12 +516,15 @@ int main(int argc, char **argv)
 		       by_status[PERF_USER_DATA_NULL], by_status[PERF_USER_DATA_FAULT]);
 	ksft_print_msg("bindings: %lu sets, %lu binds, %lu samples with one, %lu IDs in those\n",
 		       nr_sets, binds, bound_samples, bound_values);
+	ksft_print_msg("keys: %lu records, of which %lu are second chances; %lu IDs by key\n",
+		       records, second_chances, keyed_values);
 	ksft_print_msg("%lu reads were skipped\n", by_status[PERF_USER_DATA_SKIPPED]);
 	if (pebs_event())
 		ksft_print_msg("%lu samples were of PEBS records\n", pebs_samples);
 	if (!done)
 		ksft_print_msg("not done after %lu s\n", limit);
 
-	ksft_test_result(done && own_values && bound_values && nmi_samples, "stress\n");
+	ksft_test_result(done && own_values && bound_values && keyed_values && nmi_samples,
+			 "stress\n");
 	ksft_finished();
 }

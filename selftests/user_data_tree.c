@@ -46,6 +46,9 @@ TEST(constants)
 {
 	EXPECT_EQ(32, PERF_USER_DATA_BASE_BOUND);
 	EXPECT_EQ(0x4020240c, PERF_EVENT_IOC_BIND_USER_DATA);
+	EXPECT_EQ(0x240d, PERF_EVENT_IOC_FORGET_USER_DATA);
+	EXPECT_EQ(32, PERF_RECORD_USER_DATA);
+	EXPECT_EQ(16, sizeof(struct perf_user_data_record));
 	EXPECT_EQ(24, sizeof(struct perf_user_data_node));
 	EXPECT_EQ(8, sizeof(struct perf_user_data_bound));
 	EXPECT_EQ(4, sizeof(struct perf_user_data_item));
@@ -54,7 +57,8 @@ TEST(constants)
 TEST(version)
 {
 	EXPECT_EQ(2, PERF_USER_DATA_VERSION_BINDINGS);
-	EXPECT_LE(PERF_USER_DATA_VERSION_BINDINGS, read_number(VERSION_FILE));
+	EXPECT_EQ(3, PERF_USER_DATA_VERSION_KEYS);
+	EXPECT_LE(PERF_USER_DATA_VERSION_KEYS, read_number(VERSION_FILE));
 }
 
 TEST_F(tree, errors_of_the_attr)
@@ -94,7 +98,7 @@ TEST_F(tree, errors_of_the_ioctl)
 
 	EXPECT_TRUE(ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, NULL) && errno == EFAULT);
 	EXPECT_TRUE(ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind) && errno == EFAULT);
-	bind.__reserved = 1;
+	bind.flags = PERF_USER_DATA_SECOND_CHANCE << 1;
 	EXPECT_TRUE(ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind) && errno == EINVAL);
 
 	EXPECT_EQ(EINVAL, bind_fd(event, 0, mem, 1, &one));
@@ -117,7 +121,7 @@ TEST_F(tree, errors_of_a_description)
 	EXPECT_EQ(EINVAL, REFUSAL({ .parent = 1 }));
 	EXPECT_EQ(EINVAL, REFUSAL({ FROM(BOUND) }));
 	EXPECT_EQ(EINVAL, REFUSAL({ FROM(TLS), .load = 2 }));
-	EXPECT_EQ(EINVAL, REFUSAL({ FROM(TLS), ARRAY(2) }, { .parent = 1, ARRAY(2) }));
+	EXPECT_EQ(EINVAL, REFUSAL({ FROM(TLS), ARRAY(2) }, { FROM(TLS) }, { .parent = 1 }));
 	EXPECT_EQ(EOVERFLOW, REFUSAL({ FROM(TLS), BYTES(PERF_USER_DATA_MAX_ITEMS_SIZE - 3) }));
 	EXPECT_EQ(EOVERFLOW, REFUSAL({ FROM(TLS), ARRAY(2048) }, { .parent = 1 }));
 
@@ -255,6 +259,88 @@ TEST_F(tree, vector)
 	EXPECT_STREQ("2=one 1:cut", READ(WORDS(1)));
 	words[1] = (char *)8;
 	EXPECT_STREQ("2=one 1:ok", READ(WORDS(8)));
+}
+
+TEST_F(tree, comparisons)
+{
+	__u32 word = 0x80000105;
+
+#define WHETHER(how, number, bits)							\
+	READ({ AT(&word), IF(how, number), .mask = (bits), .block = 1 },		\
+	     { AT("yes"), STRING(4) }, { ELSE(1), .block = 1 }, { AT("no"), STRING(4) })
+
+	EXPECT_STREQ("2=yes", WHETHER(EQUAL, 5, 0xff));
+	EXPECT_STREQ("4=no", WHETHER(EQUAL, 5, 0xfff));
+	EXPECT_STREQ("4=no", WHETHER(NOT_EQUAL, 5, 0xff));
+	EXPECT_STREQ("2=yes", WHETHER(NOT_EQUAL, ~0U, ~0U));
+	EXPECT_STREQ("2=yes", WHETHER(BELOW, 6, 0xff));
+	EXPECT_STREQ("4=no", WHETHER(BELOW, 5, 0xff));
+	EXPECT_STREQ("4=no", WHETHER(BELOW, 6, ~0U));
+	EXPECT_STREQ("4=no", WHETHER(BELOW, 0, 0));
+	EXPECT_STREQ("2=yes", WHETHER(NOT_BELOW, 5, 0xff));
+	EXPECT_STREQ("4=no", WHETHER(NOT_BELOW, 6, 0xff));
+	EXPECT_STREQ("2=yes", WHETHER(NOT_BELOW, 0, ~0U));
+}
+
+TEST_F(tree, comparison_that_cannot_be_made)
+{
+	void *pointer = NULL;
+
+#define BEHIND_POINTER									\
+	{ AT(&pointer) }, { .parent = 1, .load = 8, IF(NOT_EQUAL, 1), .block = 1 },	\
+	{ AT("yes"), STRING(4) }, { ELSE(2), .block = 1 }, { AT("no"), STRING(4) },	\
+	{ AT("end"), STRING(4) }
+
+	EXPECT_STREQ("5=no 6=end", READ(BEHIND_POINTER));
+	pointer = (void *)8;
+	EXPECT_STREQ("2:fault 6=end", READ(BEHIND_POINTER));
+}
+
+TEST_F(tree, break_ends_the_innermost_repeat)
+{
+	char rows[2][4][4] = { { "a", "b", "", "X" }, { "c", "", "X", "X" } };
+
+	EXPECT_STREQ("5=a 5=b 2:ok 8=a 5=c 2:ok 8=c 1:ok",
+		     READ({ AT(rows), ARRAY(2), .step = sizeof(rows[0]) },
+			  { .parent = 1, VECTOR(4), .step = 4 },
+			  { .parent = 2 },
+			  { .parent = 3, IF(NOT_EQUAL, 0), .mask = 0xff, .block = 1 },
+			  { .parent = 2, STRING(4) },
+			  { ELSE(4), .block = 1 },
+			  { .parent = 2, BREAK },
+			  { .parent = 1, STRING(4) }));
+}
+
+TEST_F(tree, replace_joins_two_branches)
+{
+	struct { __u32 is_far; char near[4], *far; } text = { 0, "in", "out" };
+
+#define NEAR_OR_FAR								\
+	{ AT(text.near) },							\
+	{ AT(&text.far) },							\
+	{ .parent = 1, .offset = 1 },						\
+	{ AT(&text.is_far), IF(EQUAL, 1), .mask = 1, .block = 1 },		\
+	{ .parent = 2, .load = 8, REPLACE(1) },					\
+	{ .parent = 1, STRING(4) },						\
+	{ .parent = 3, STRING(4) }
+
+	/* Node 3 has taken its address before the replacement. */
+	EXPECT_STREQ("6=in 7=n", READ(NEAR_OR_FAR));
+	text.is_far = 1;
+	EXPECT_STREQ("6=out 7=n", READ(NEAR_OR_FAR));
+	text.far = NULL;
+	EXPECT_STREQ("6:null 7=n", READ(NEAR_OR_FAR));
+}
+
+TEST_F(tree, nested_repeats)
+{
+#define FOUR_DEEP								\
+	{ AT("abcd"), ARRAY(2), .step = 2 }, { .parent = 1, ARRAY(1) },		\
+	{ .parent = 2, ARRAY(2), .step = 1 }, { .parent = 3, ARRAY(1) }
+
+	EXPECT_STREQ("5=a 4:ok 5=b 4:ok 3:ok 2:ok 5=c 4:ok 5=d 4:ok 3:ok 2:ok 1:ok",
+		     READ(FOUR_DEEP, { .parent = 4, BYTES(1) }));
+	EXPECT_EQ(EINVAL, REFUSAL(FOUR_DEEP, { .parent = 4, ARRAY(1) }));
 }
 
 TEST_F(tree, secret_memory)

@@ -15,14 +15,18 @@
 /* A tree that is being read as the documentation says. The arrays are by node number. */
 struct tree_model {
 	const struct tree	*tree;
+	struct shape		shape;
 	const struct plant	*plant;
 	unsigned long		addr[PERF_USER_DATA_MAX_NODES + 1];
 	int			status[PERF_USER_DATA_MAX_NODES + 1];
 	unsigned long		integer[PERF_USER_DATA_MAX_NODES + 1];
 	int			integer_status[PERF_USER_DATA_MAX_NODES + 1];
+	int			outcome[PERF_USER_DATA_MAX_NODES + 1];
 	/* Whether to first store what lets each node get somewhere. */
 	bool			laying;
 	unsigned long		by_status[PERF_USER_DATA_CUT + 1];
+	unsigned long		by_action[PERF_USER_DATA_KEY + 1];
+	unsigned long		steps;
 	size_t			size;
 	char			items[PERF_USER_DATA_MAX_ITEMS_SIZE];
 };
@@ -80,18 +84,13 @@ static void model_item(struct tree_model *m, unsigned int nr, int status, size_t
 	m->by_status[status] += !m->laying;
 }
 
-static void model_node(struct tree_model *m, unsigned int nr)
+static void model_copy(struct tree_model *m, unsigned int nr)
 {
 	const struct perf_user_data_node *node = &m->tree->node[nr - 1];
 	size_t size, len = node->count ? MIN(m->integer[node->count], node->max) : node->max;
 	size_t width = node->step ?: 1;
-	int status;
+	int status = m->status[nr] ?: m->integer_status[node->count];
 
-	model_locate(m, nr);
-	if (node->action == PERF_USER_DATA_PASS)
-		return;
-
-	status = m->status[nr] ?: m->integer_status[node->count];
 	if (m->laying && !status && is_count(node) && pick(8))
 		store(m->addr[nr], node->max, pick(12));
 
@@ -102,7 +101,8 @@ static void model_node(struct tree_model *m, unsigned int nr)
 			break;
 
 		/* Is this the last byte of a NUL? */
-		if (node->action == PERF_USER_DATA_COPY_STRING && !((size + 1) % width) &&
+		if ((node->action == PERF_USER_DATA_COPY_STRING || node->step) &&
+		    !((size + 1) % width) &&
 		    !memcmp((char *)m->addr[nr] + size + 1 - width, "\0\0\0", width)) {
 			size -= width - 1;
 			break;
@@ -113,13 +113,42 @@ static void model_node(struct tree_model *m, unsigned int nr)
 	m->integer_status[nr] = status;
 	if (!status && is_count(node))
 		memcpy(&m->integer[nr], (void *)m->addr[nr], size);
-	model_item(m, nr, status, size);
+	if (node->action != PERF_USER_DATA_KEY)
+		model_item(m, nr, status, size);
 }
 
 static int model_status(const struct tree_model *m, unsigned int nr)
 {
 	return m->tree->node[nr - 1].action ? m->integer_status[nr] : m->status[nr];
 }
+
+/* Returns whether the comparison @nr is true, or else its status negated. */
+static int model_comparison(struct tree_model *m, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &m->tree->node[nr - 1];
+	__u32 word;
+
+	if (m->status[nr])
+		return m->status[nr] == PERF_USER_DATA_NULL ? false : -m->status[nr];
+	if (!readable(m->addr[nr]) || !readable(m->addr[nr] + sizeof(word) - 1))
+		return -PERF_USER_DATA_FAULT;
+
+	memcpy(&word, (void *)m->addr[nr], sizeof(word));
+	word &= node->mask;
+
+	switch (node->action) {
+	case PERF_USER_DATA_IF_EQUAL:
+		return word == node->value;
+	case PERF_USER_DATA_IF_NOT_EQUAL:
+		return word != node->value;
+	case PERF_USER_DATA_IF_BELOW:
+		return word < node->value;
+	default:
+		return word >= node->value;
+	}
+}
+
+static bool model_block(struct tree_model *m, unsigned int outer);
 
 static int model_repeat(struct tree_model *m, unsigned int nr)
 {
@@ -129,24 +158,18 @@ static int model_repeat(struct tree_model *m, unsigned int nr)
 	unsigned long count = node->count ? m->integer[node->count] : node->max;
 	size_t start = m->size;
 
-	model_locate(m, nr);
 	if (m->status[nr] || m->integer_status[node->count])
 		return m->status[nr] ?: m->integer_status[node->count];
 
 	for (unsigned long round = 0; round < node->max && (list || round < count); round++) {
 		int status = PERF_USER_DATA_OK;
-		size_t element = m->size;
 
 		if (node->budget && m->size - start >= node->budget)
 			return PERF_USER_DATA_CUT;
 
-		for (unsigned int child = nr + 1; child <= tree_last(m->tree, nr); child++) {
-			model_node(m, child);
-			if (vector && child == nr + 1 && model_status(m, child)) {
-				m->size = element;
-				return PERF_USER_DATA_OK;
-			}
-		}
+		m->steps++;
+		if (!model_block(m, nr))
+			return PERF_USER_DATA_OK;
 
 		m->addr[nr] = untag(m->addr[nr] + node->step);
 		if (list)
@@ -158,19 +181,61 @@ static int model_repeat(struct tree_model *m, unsigned int nr)
 	return list || vector || count > node->max ? PERF_USER_DATA_CUT : PERF_USER_DATA_OK;
 }
 
+/* Returns false if node @nr has ended the innermost repeat. */
+static bool model_node(struct tree_model *m, unsigned int nr)
+{
+	const struct perf_user_data_node *node = &m->tree->node[nr - 1];
+
+	m->steps++;
+	m->by_action[node->action] += !m->laying;
+	if (node->action == PERF_USER_DATA_BREAK)
+		return false;
+	if (node->action == PERF_USER_DATA_ELSE)
+		return m->outcome[node->parent] || model_block(m, nr);
+
+	model_locate(m, nr);
+	if (is_comparison(node)) {
+		m->outcome[nr] = model_comparison(m, nr);
+		if (m->outcome[nr] < 0)
+			model_item(m, nr, -m->outcome[nr], 0);
+		return m->outcome[nr] <= 0 || model_block(m, nr);
+	}
+
+	if (is_repeat(node)) {
+		model_item(m, nr, model_repeat(m, nr), 0);
+	} else if (node->action == PERF_USER_DATA_REPLACE) {
+		m->addr[node->target] = m->addr[nr];
+		m->status[node->target] = m->status[nr];
+	} else if (node->action != PERF_USER_DATA_PASS) {
+		model_copy(m, nr);
+	}
+	return true;
+}
+
+/* Run the block or the subtree of node @outer once. Returns as model_node() does. */
+static bool model_block(struct tree_model *m, unsigned int outer)
+{
+	bool vector = outer && m->tree->node[outer - 1].action == PERF_USER_DATA_REPEAT_VECTOR;
+	size_t start = m->size;
+
+	for (unsigned int nr = outer + 1; nr <= m->tree->nr && m->shape.outer[nr] >= outer; nr++) {
+		if (m->shape.outer[nr] == outer && !model_node(m, nr))
+			return false;
+
+		if (vector && nr == outer + 1 && model_status(m, nr)) {
+			m->size = start;
+			return false;
+		}
+	}
+	return true;
+}
+
 static void model_tree(struct tree_model *m, bool laying)
 {
 	m->laying = laying;
 	m->size = 0;
-
-	for (unsigned int nr = 1; nr <= m->tree->nr; nr++) {
-		if (m->tree->node[nr - 1].action < PERF_USER_DATA_REPEAT_LIST) {
-			model_node(m, nr);
-		} else {
-			model_item(m, nr, model_repeat(m, nr), 0);
-			nr = tree_last(m->tree, nr);
-		}
-	}
+	m->steps = 0;
+	model_block(m, 0);
 }
 
 /* Make each root start somewhere in the arena. */
@@ -242,21 +307,25 @@ TEST_F_TIMEOUT(property, trees_match_the_model, 600)
 		plant.reg[PLANT_ARG0] = (unsigned long)page;
 
 		/* Damage to a tree is refused just if it breaks a documented rule. */
-		random_tree(&tree);
+		random_tree(&tree, PERF_USER_DATA_COPY_TABLE);
 		damage_tree(&tree);
 		refused += !!tree_errno(&tree);
 		ASSERT_EQ(-tree_errno(&tree), bind_pid(set, 0, id, &tree));
 
-		do {
-			random_tree(&tree);
-		} while (tree_errno(&tree));
-		aim_roots(&tree, &plant);
-		ASSERT_EQ(0, bind_pid(set, 0, id, &tree));
-
 		m.tree = &tree;
 		m.plant = &plant;
-		model_tree(&m, true);
-		model_tree(&m, false);
+
+		/* The model knows neither the keys nor when a repeat is cut for lack of time. */
+		do {
+			do {
+				random_tree(&tree, PERF_USER_DATA_KEY);
+			} while (tree_errno(&tree));
+			aim_roots(&tree, &plant);
+			find_shape(&tree, &m.shape);
+			model_tree(&m, true);
+			model_tree(&m, false);
+		} while (m.steps > PERF_USER_DATA_MAX_STEPS / 2);
+		ASSERT_EQ(0, bind_pid(set, 0, id, &tree));
 
 		random_members(&attr);
 		ring_open(&ring, &attr, 0, -1);
@@ -275,6 +344,8 @@ TEST_F_TIMEOUT(property, trees_match_the_model, 600)
 	TH_LOG("%d trees refused; items: %lu OK, %lu NULL, %lu FAULT, %lu CUT", refused,
 	       m.by_status[PERF_USER_DATA_OK], m.by_status[PERF_USER_DATA_NULL],
 	       m.by_status[PERF_USER_DATA_FAULT], m.by_status[PERF_USER_DATA_CUT]);
+	TH_LOG("nodes: %lu ELSE, %lu BREAK, %lu REPLACE", m.by_action[PERF_USER_DATA_ELSE],
+	       m.by_action[PERF_USER_DATA_BREAK], m.by_action[PERF_USER_DATA_REPLACE]);
 }
 
 TEST_HARNESS_MAIN

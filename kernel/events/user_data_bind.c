@@ -46,6 +46,7 @@ static DEFINE_SPINLOCK(bindings_lock);
 struct perf_user_data_set {
 	refcount_t			events;
 	unsigned int			nr_grants;
+	atomic64_t			epoch;
 	struct hlist_head		*buckets;
 	struct perf_user_data_charge	charge;
 };
@@ -422,7 +423,8 @@ void perf_user_data_leave_set(struct perf_event *event)
 	free_set(set);
 }
 
-static struct grant *alloc_grant(const struct perf_user_data_bind *bind)
+static struct grant *alloc_grant(struct perf_user_data_set *set,
+				 const struct perf_user_data_bind *bind)
 {
 	struct perf_user_data_node *nodes __free(kfree) =
 		memdup_array_user(u64_to_user_ptr(bind->nodes), bind->nr_nodes, sizeof(*nodes));
@@ -437,6 +439,14 @@ static struct grant *alloc_grant(const struct perf_user_data_bind *bind)
 		return ERR_CAST(desc);
 
 	desc->id = bind->id;
+	desc->epoch = &set->epoch;
+	if (bind->flags & PERF_USER_DATA_SECOND_CHANCE) {
+		desc->second_chance = true;
+		desc->keys = true;
+		/* Bringing pages in takes the full right to read. */
+		desc->window = false;
+	}
+
 	grant = kzalloc(sizeof(*grant), GFP_KERNEL_ACCOUNT);
 	if (!grant)
 		return ERR_PTR(-ENOMEM);
@@ -541,7 +551,8 @@ int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bi
 	if (copy_from_user(&bind, arg, sizeof(bind)))
 		return -EFAULT;
 
-	if (!event->user_data_set || bind.__reserved || (!bind.id && bind.nr_nodes) ||
+	if (!event->user_data_set || (bind.flags & ~(u64)PERF_USER_DATA_SECOND_CHANCE) ||
+	    (!bind.id && (bind.nr_nodes || bind.flags)) ||
 	    (bind.target != PERF_USER_DATA_TARGET_MM && bind.target != PERF_USER_DATA_TARGET_EXE))
 		return -EINVAL;
 
@@ -553,7 +564,7 @@ int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bi
 		return -EBADF;
 
 	if (bind.id) {
-		grant = alloc_grant(&bind);
+		grant = alloc_grant(event->user_data_set, &bind);
 		if (IS_ERR(grant))
 			return PTR_ERR(grant);
 	}
@@ -566,4 +577,32 @@ int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bi
 	if (err && grant)
 		free_grant(grant);
 	return err;
+}
+
+/* PERF_EVENT_IOC_FORGET_USER_DATA */
+int perf_user_data_forget(struct perf_event *event)
+{
+	if (!event->user_data_set)
+		return -EINVAL;
+
+	atomic64_inc(&event->user_data_set->epoch);
+
+	/* Wait until each sample that has seen the old epoch is in its ring. */
+	synchronize_rcu();
+	return 0;
+}
+
+/* Do a round of the second chance @again, if @event reads the description that it is for. */
+void perf_user_data_take_chance(struct perf_event *event, void *again)
+{
+	const struct perf_user_data_desc *desc;
+	struct perf_user_data_bound head;
+
+	if (!event->user_data_set || ((struct perf_user_data_again *)again)->read ||
+	    !rcu_access_pointer((event->parent ?: event)->rb))
+		return;
+
+	desc = perf_user_data_find(event, task_pt_regs(current), &head);
+	if (desc && perf_user_data_is_asked_for(desc))
+		perf_user_data_read_again(again, event, desc);
 }

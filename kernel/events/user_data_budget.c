@@ -103,6 +103,7 @@ bool perf_user_data_timer_early(struct perf_event *event)
 	struct perf_user_data_budget *budget = this_cpu_ptr(&perf_user_data_budget);
 	unsigned long spent = READ_ONCE(budget->spent);
 
+	budget->slow_start = 0;
 	if (budget->timer_id != event->id) {
 		budget->timer_id = event->id;
 		return false;
@@ -110,6 +111,24 @@ bool perf_user_data_timer_early(struct perf_event *event)
 
 	return spent > USER_DATA_SMALL_WORK &&
 	       (!budget->break_start || refill(budget) < spent - USER_DATA_SMALL_WORK);
+}
+
+/* The current sample can take long enough for perf_user_data_timer_delay() to matter. */
+void perf_user_data_begin_slow_sample(void)
+{
+	this_cpu_write(perf_user_data_budget.slow_start, local_clock());
+}
+
+/*
+ * Returns by how much to put off a timer that has just taken a sample with user data. If
+ * the sample counted towards the next period, a task would get more samples for the same
+ * work wherever it has more to read. A hardware counter is stopped for a sample too.
+ */
+u64 perf_user_data_timer_delay(void)
+{
+	u64 start = this_cpu_read(perf_user_data_budget.slow_start);
+
+	return start ? local_clock() - start : 0;
 }
 
 void __perf_user_data_swevent_done(void)

@@ -27,12 +27,14 @@ struct perf_event;
  * @break_start: when interrupts were enabled again after that work, or 0
  * @break_work: sets @break_start
  * @timer_id: the id of the event whose timer has fired last
+ * @slow_start: when a sample of that timer has begun to read a lot, or 0
  */
 struct perf_user_data_budget {
 	unsigned long	spent;
 	u64		break_start;
 	struct irq_work	break_work;
 	u64		timer_id;
+	u64		slow_start;
 };
 
 DECLARE_PER_CPU(struct perf_user_data_budget, perf_user_data_budget);
@@ -41,6 +43,8 @@ bool __perf_user_data_begin_read(struct perf_user_data_budget *budget);
 void __perf_user_data_end_read(struct perf_user_data_budget *budget);
 void __perf_user_data_swevent_done(void);
 bool perf_user_data_timer_early(struct perf_event *event);
+void perf_user_data_begin_slow_sample(void);
+u64 perf_user_data_timer_delay(void);
 
 /* Returns whether a sample may read. Interrupts stay disabled until the read has ended. */
 static __always_inline bool perf_user_data_begin_read(struct perf_user_data_budget *budget)

@@ -14,16 +14,17 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
 #include <linux/vmalloc.h>
 
+#include "user_data_again.h"
 #include "user_data_arch.h"
+#include "user_data_budget.h"
 #include "user_data_buffer.h"
 #include "user_data_tree.h"
 
-/* The reader writes a u32 after the items. */
-#define ROOM_FOR(size)	((size) + sizeof(u32))
-/* This holds two of the largest samples, or many ordinary samples. */
-#define BUFFER_SIZE	PAGE_ALIGN(2 * ROOM_FOR(PERF_USER_DATA_MAX_ITEMS_SIZE))
+/* This holds the largest sample, or two without keys, or many ordinary samples. */
+#define BUFFER_SIZE	PAGE_ALIGN(2 * USER_DATA_WALK_SIZE(PERF_USER_DATA_MAX_ITEMS_SIZE))
 
 struct perf_user_data_buffer {
 	void	*start;
@@ -77,39 +78,72 @@ void perf_user_data_put_buffers(void)
 		free_buffers();
 }
 
+/* Returns room to read @desc in, with preemption disabled until put_walk(); or NULL. */
+static __always_inline struct perf_user_data_walk *get_walk(const struct perf_user_data_desc *desc,
+							    struct perf_event *event)
+{
+	struct perf_user_data_buffer *buffer = get_cpu_ptr(&buffers);
+	struct perf_user_data_walk *w = READ_ONCE(buffer->free);
+	void *end = (void *)w + USER_DATA_WALK_SIZE(desc->size);
+
+	if (unlikely(end > buffer->start + BUFFER_SIZE)) {
+		put_cpu_ptr(&buffers);
+		return NULL;
+	}
+
+	WRITE_ONCE(buffer->free, end);
+	barrier();
+	w->sender.event = event;
+	return w;
+}
+
+static __always_inline void put_walk(struct perf_user_data_walk *w)
+{
+	barrier();
+	WRITE_ONCE(this_cpu_ptr(&buffers)->free, w);
+	put_cpu_ptr(&buffers);
+}
+
 /**
  * perf_user_data_get_items - read what is bound to the current task
  * @sample: gets the items that end the record and their size, or else a status
+ * @event: takes the sample
  * @desc: the description that is bound to the task
  * @data: has the user registers if @desc needs them; its size grows by that of the items
  *
  * Context: any, under rcu_read_lock(). On success, preemption is disabled until
  * perf_user_data_put_items().
  *
- * Return: 0, or -ENOBUFS if the samples that this one interrupts have left no room.
+ * Return: 0; -ENOBUFS if the samples that this one interrupts have left no room; or
+ * -ENOSPC if the sample would refer to a record that has been counted as lost.
  */
-int perf_user_data_get_items(struct perf_user_data_sample *sample,
+int perf_user_data_get_items(struct perf_user_data_sample *sample, struct perf_event *event,
 			     const struct perf_user_data_desc *desc, struct perf_sample_data *data)
 {
-	struct perf_user_data_buffer *buffer = get_cpu_ptr(&buffers);
-	void *items = READ_ONCE(buffer->free), *end = items + ROOM_FOR(desc->size);
+	struct perf_user_data_walk *w = get_walk(desc, event);
 	int size;
 
-	if (unlikely(end > buffer->start + BUFFER_SIZE)) {
-		put_cpu_ptr(&buffers);
+	if (unlikely(!w))
 		return -ENOBUFS;
+
+	if (desc->keys)
+		perf_user_data_begin_slow_sample();
+
+	size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(), w);
+	if (unlikely(size == -ENOSPC)) {
+		put_walk(w);
+		return size;
 	}
 
-	WRITE_ONCE(buffer->free, end);
-	barrier();
-	sample->items = items;
-
-	size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(), items);
 	if (unlikely(size < 0)) {
 		sample->head.status = PERF_USER_DATA_SKIPPED;
 		size = 0;
+	} else if (desc->second_chance && perf_user_data_has_missed(&w->missed) &&
+		   size + USER_DATA_KEY_ITEM <= PERF_USER_DATA_MAX_ITEMS_SIZE) {
+		size = perf_user_data_ask_again(desc, w->items + size) - (void *)w->items;
 	}
 
+	sample->items = w->items;
 	sample->head.size = size;
 	sample->size = ALIGN(size, sizeof(u64));
 	data->dyn_size += sample->size;
@@ -120,8 +154,25 @@ void perf_user_data_put_items(struct perf_user_data_sample *sample, struct perf_
 {
 	/* A software event that overflows twice uses @data again. */
 	data->dyn_size -= sample->size;
+	put_walk(sample->items - offsetof(struct perf_user_data_walk, items));
+}
 
-	barrier();
-	WRITE_ONCE(this_cpu_ptr(&buffers)->free, sample->items);
-	put_cpu_ptr(&buffers);
+/* Do the reading of a round of @again with @event, whose description for the task is @desc. */
+void perf_user_data_read_again(struct perf_user_data_again *again, struct perf_event *event,
+			       const struct perf_user_data_desc *desc)
+{
+	struct perf_user_data_walk *w = get_walk(desc, event);
+	struct perf_sample_data data;
+	int size;
+
+	if (!w)
+		return;
+
+	data.regs_user.regs = task_pt_regs(current);
+	size = perf_user_data_read_tree(desc, &data, arch_perf_user_data_addr32(), w);
+	/* Even after a failure: any number of events could try next, with preemption disabled. */
+	again->read = true;
+	if (size >= 0)
+		perf_user_data_end_round(again, w, size);
+	put_walk(w);
 }

@@ -22,6 +22,7 @@
  * @addr32: whether addresses wrap at 32 bits
  * @limit: addresses below this need no further check. It is 0 once a read has faulted.
  * @faulted: once @limit is 0, this has a bit for each site that has faulted
+ * @failed: the last address that could not be read, or 0
  * @irq_flags: the state of interrupts to restore at the end
  * @arch_state: the result of arch_perf_user_data_begin()
  * @budget: the budget of this CPU
@@ -34,6 +35,7 @@ struct reader {
 	bool				addr32;
 	unsigned long			limit;
 	u64				faulted;
+	unsigned long			failed;
 	unsigned long			irq_flags, arch_state;
 	struct perf_user_data_budget	*budget;
 	unsigned long			page;

@@ -19,8 +19,15 @@
 #define LIST(n)		.action = PERF_USER_DATA_REPEAT_LIST, .max = (n)
 #define ARRAY(n)	.action = PERF_USER_DATA_REPEAT_ARRAY, .max = (n)
 #define VECTOR(n)	.action = PERF_USER_DATA_REPEAT_VECTOR, .max = (n)
+#define DO(name)	.action = PERF_USER_DATA_##name
+#define KEY(n)		DO(KEY), .max = (n)
+#define TABLE(n)	DO(COPY_TABLE), .max = (n)
+#define ONCE(nodes)	DO(ONCE), .block = (nodes)
+#define ELSE(nodes)	DO(ELSE), .block = (nodes)
+#define IF(test, number, nodes) \
+	DO(IF_##test), .mask = U32_MAX, .value = (number), .block = (nodes)
 
-#define MAX_TEST_NODES	4
+#define MAX_TEST_NODES	6
 
 struct desc_case {
 	const char			*name;
@@ -51,7 +58,27 @@ static const struct desc_case desc_cases[] = {
 		      { .parent = 1, BYTES(4) } }, .size = 4 + 100 + 516 + 8 },
 	{ "budget to spare", { { TLS, ARRAY(2), .budget = 100 }, { .parent = 1, BYTES(4) } },
 	  .size = 4 + 2 * 8 },
+	{ "deepest nesting",
+	  { { TLS, ARRAY(2) }, { .parent = 1, ARRAY(2) }, { .parent = 2, ARRAY(2) },
+	    { .parent = 3, ARRAY(2) } }, .size = 4 * (1 + 2 + 4 + 8) },
+	{ "a budget counts one element's steps",
+	  { { TLS, ARRAY(65535), .budget = 1 }, { .parent = 1 } }, .size = 4 },
+	{ "both branches count",
+	  { { TLS, IF(EQUAL, 0, 1) }, { TLS, BYTES(4) }, { .parent = 1, ELSE(1) },
+	    { TLS, BYTES(8) } }, .size = 4 + 8 + 12 },
+	{ "key in window", { { TLS, KEY(8) } }, .size = 12 },
+	{ "the largest block counts",
+	  { { TLS, ONCE(1) }, { TLS, BYTES(32764) }, { TLS, ONCE(1) }, { TLS, BYTES(32760) } },
+	  .size = 2 * 12 + 32768 },
+	{ "table", { { TLS, KEY(4) }, { TLS, ONCE(1) }, { TLS, TABLE(100), .count = 1 } },
+	  .size = 8 + 12 + 104 },
 
+	{ "too large a block", { { TLS, ONCE(1) }, { TLS, BYTES(32765) } }, -EOVERFLOW },
+	{ "too large by keys", { { TLS, KEY(32764) }, { TLS, KEY(1) } }, -EOVERFLOW },
+	{ "too many steps by nesting", { { TLS, ARRAY(64) }, { .parent = 1, ARRAY(64) } },
+	  -EOVERFLOW },
+	{ "too many steps in blocks",
+	  { { TLS, ARRAY(2) }, { .parent = 1, ONCE(1) }, { TLS, ARRAY(2048) } }, -EOVERFLOW },
 	{ "too large by its budget",
 	  { { TLS, ARRAY(64), .budget = 32768 }, { .parent = 1, BYTES(512) } }, -EOVERFLOW },
 	{ "too large", { { AT(0), STRING(32765) } }, -EOVERFLOW },
@@ -71,7 +98,7 @@ static const struct desc_case desc_cases[] = {
 	{ "shift without load", { { TLS, .shift = 1 } }, -EINVAL },
 	{ "clear of 64", { { TLS, .load = 8, .clear = 64 } }, -EINVAL },
 	{ "shift of 64", { { TLS, .load = 8, .shift = 64 } }, -EINVAL },
-	{ "unknown action", { { TLS, .action = 6, .max = 1 } }, -EINVAL },
+	{ "unknown action", { { TLS, .action = 16, .max = 1 } }, -EINVAL },
 	{ "pass with max", { { TLS, .max = 1 } }, -EINVAL },
 	{ "copy of nothing", { { TLS, BYTES(0) } }, -EINVAL },
 	{ "copy with step", { { TLS, BYTES(1), .step = 1 } }, -EINVAL },
@@ -85,12 +112,52 @@ static const struct desc_case desc_cases[] = {
 	{ "its own count", { { TLS, BYTES(1), .count = 1 } }, -EINVAL },
 	{ "count of 3 bytes", { { TLS, BYTES(3) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
 	{ "count is a string", { { TLS, STRING(4) }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
-	{ "nested repeat", { { TLS, ARRAY(2) }, { .parent = 1 }, { .parent = 2, ARRAY(2) } },
-	  -EINVAL },
+	{ "nested too deeply",
+	  { { TLS, ARRAY(1) }, { .parent = 1, ARRAY(1) }, { .parent = 2, ARRAY(1) },
+	    { .parent = 3, ARRAY(1) }, { .parent = 4, ARRAY(1) } }, -EINVAL },
 	{ "gap in subtree", { { TLS, ARRAY(2) }, { TLS }, { .parent = 1 } }, -EINVAL },
 	{ "count from inside",
 	  { { TLS, ARRAY(2) }, { .parent = 1, BYTES(1) }, { TLS, BYTES(1), .count = 2 } },
 	  -EINVAL },
+	{ "block past the end", { { TLS, IF(EQUAL, 0, 2) }, { TLS } }, -EINVAL },
+	{ "block past its block",
+	  { { TLS, IF(EQUAL, 0, 1) }, { TLS, IF(EQUAL, 0, 1) }, { TLS } }, -EINVAL },
+	{ "parent in a block", { { TLS, IF(EQUAL, 0, 1) }, { TLS }, { .parent = 2 } }, -EINVAL },
+	{ "count in a block",
+	  { { TLS, ONCE(1) }, { TLS, BYTES(1) }, { TLS, BYTES(1), .count = 2 } }, -EINVAL },
+	{ "else of a copy", { { TLS, BYTES(4) }, { .parent = 1, ELSE(0) } }, -EINVAL },
+	{ "else too late", { { TLS, IF(EQUAL, 0, 0) }, { TLS }, { .parent = 1, ELSE(0) } },
+	  -EINVAL },
+	{ "else within the block", { { TLS, IF(EQUAL, 0, 1) }, { .parent = 1, ELSE(0) } },
+	  -EINVAL },
+	{ "else with an address",
+	  { { TLS, IF(EQUAL, 0, 0) }, { .parent = 1, .offset = 1, ELSE(0) } }, -EINVAL },
+	{ "child of an else",
+	  { { TLS, IF(EQUAL, 0, 0) }, { .parent = 1, ELSE(1) }, { .parent = 2 } }, -EINVAL },
+	{ "break without a repeat", { { TLS }, { .parent = 1, DO(BREAK) } }, -EINVAL },
+	{ "break with a load", { { TLS, ARRAY(1) }, { .parent = 1, .load = 8, DO(BREAK) } },
+	  -EINVAL },
+	{ "break out of a once",
+	  { { TLS, ARRAY(1) }, { .parent = 1, ONCE(1) }, { .parent = 1, DO(BREAK) } }, -EINVAL },
+	{ "vector begins with a comparison",
+	  { { TLS, VECTOR(1) }, { .parent = 1, IF(EQUAL, 0, 0) } }, -EINVAL },
+	{ "replace of nothing", { { TLS, DO(REPLACE) } }, -EINVAL },
+	{ "replace of a later node", { { TLS, DO(REPLACE), .target = 2 }, { TLS } }, -EINVAL },
+	{ "replace of a load", { { TLS, .load = 8 }, { TLS, DO(REPLACE), .target = 1 } }, -EINVAL },
+	{ "replace of a copy", { { TLS, BYTES(1) }, { TLS, DO(REPLACE), .target = 1 } }, -EINVAL },
+	{ "replace out of a once",
+	  { { TLS }, { TLS, ONCE(1) }, { TLS, DO(REPLACE), .target = 1 } }, -EINVAL },
+	{ "key of nothing", { { TLS, KEY(0) } }, -EINVAL },
+	{ "key with characters of 3 bytes", { { TLS, KEY(6), .step = 3 } }, -EINVAL },
+	{ "count is the key of a string",
+	  { { TLS, KEY(4), .step = 1 }, { TLS, BYTES(1), .count = 1 } }, -EINVAL },
+	{ "once with max", { { TLS, ONCE(0), .max = 1 } }, -EINVAL },
+	{ "once in a once", { { TLS, ONCE(1) }, { TLS, ONCE(0) } }, -EINVAL },
+	{ "table without a once", { { TLS, KEY(4) }, { TLS, TABLE(8), .count = 1 } }, -EINVAL },
+	{ "table without a count", { { TLS, ONCE(1) }, { TLS, TABLE(8) } }, -EINVAL },
+	{ "table for each element of a block",
+	  { { TLS, KEY(4) }, { TLS, ONCE(2) }, { TLS, ARRAY(2) },
+	    { .parent = 3, TABLE(8), .count = 1 } }, -EINVAL },
 };
 
 KUNIT_ARRAY_PARAM_DESC(desc, desc_cases, name);
@@ -189,6 +256,16 @@ static const struct read_case read_cases[] = {
 	  { 0, 0xffff8000 }, { ITEM(2, FAULT, 0) } },
 	{ "64 bits do not wrap", { { AT(MEM + SZ_4G), BYTES(4) } }, { 5 }, { ITEM(1, FAULT, 0) } },
 	{ "32 bits wrap", { { AT(MEM + SZ_4G), BYTES(4) } }, { 5 }, { ITEM(1, OK, 4), 5 }, true },
+	{ "every number is not below 0", { { AT(MEM), IF(NOT_BELOW, 0, 1) }, { AT(MEM), BYTES(4) } },
+	  { ~0 }, { ITEM(2, OK, 4), ~0 } },
+	{ "no number is below 0",
+	  { { AT(MEM), IF(BELOW, 0, 1) }, { AT(MEM), BYTES(4) }, { .parent = 1, ELSE(1) },
+	    { AT(MEM + 4), BYTES(4) } }, { 0, 6 }, { ITEM(4, OK, 4), 6 } },
+	{ "0 is not the largest number",
+	  { { AT(MEM), IF(NOT_EQUAL, U32_MAX, 1) }, { AT(MEM + 4), BYTES(4) } },
+	  { 0, 6 }, { ITEM(2, OK, 4), 6 } },
+	{ "a key leaves no bytes", { { AT(MEM), BYTES(1) }, { AT(MEM), KEY(15) } },
+	  { ~0, ~0, ~0, ~0 }, { ITEM(1, OK, 1), 0xff } },
 };
 
 KUNIT_ARRAY_PARAM_DESC(read, read_cases, name);
@@ -198,7 +275,8 @@ static void test_read(struct kunit *test)
 	const struct read_case *c = test->param_value;
 	struct perf_user_data_desc *desc = make_desc(test, c->nodes);
 	unsigned int size = sizeof(c->items);
-	u32 items[32];
+	struct perf_user_data_walk *w;
+	size_t room;
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, desc);
 	KUNIT_ASSERT_EQ(test, MEM, kunit_vm_mmap(test, NULL, MEM, PAGE_SIZE, PROT_READ | PROT_WRITE,
@@ -208,13 +286,15 @@ static void test_read(struct kunit *test)
 	while (!c->items[size / sizeof(u32) - 1])
 		size -= sizeof(u32);
 
-	memset(items, STALE, sizeof(items));
-	KUNIT_ASSERT_EQ(test, perf_user_data_read_tree(desc, NULL, c->addr32, items), size);
-	KUNIT_EXPECT_MEMEQ(test, items, c->items, size);
-	KUNIT_EXPECT_EQ(test, items[size / sizeof(u32)], 0);
+	room = USER_DATA_WALK_SIZE(desc->size);
+	w = kunit_kmalloc(test, room + SZ_64, GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, w);
+	memset(w, STALE, room + SZ_64);
 
-	size = desc->size + sizeof(u32);
-	KUNIT_EXPECT_NULL(test, memchr_inv((void *)items + size, STALE, sizeof(items) - size));
+	KUNIT_ASSERT_EQ(test, perf_user_data_read_tree(desc, NULL, c->addr32, w), size);
+	KUNIT_EXPECT_MEMEQ(test, &w->items[0], c->items, size);
+	KUNIT_EXPECT_EQ(test, *(u32 *)(w->items + size), 0);
+	KUNIT_EXPECT_NULL(test, memchr_inv((void *)w + room, STALE, SZ_64));
 }
 
 static struct kunit_case desc_tests[] = {

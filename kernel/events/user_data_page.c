@@ -140,8 +140,10 @@ static __always_inline bool page_ok(struct reader *r, unsigned long addr)
 {
 	lockdep_assert_irqs_disabled();
 
-	if (PHYS_PFN(addr) != r->page && !walk_ok(r, addr))
+	if (PHYS_PFN(addr) != r->page && !walk_ok(r, addr)) {
+		r->failed = addr;
 		return false;
+	}
 
 	r->page = PHYS_PFN(addr);
 	return true;
@@ -177,6 +179,7 @@ struct copy_result perf_user_data_copy(struct reader *r, void *to, unsigned long
 		perf_user_data_spend(r->budget, USER_DATA_WORK_COPY);
 		got = string ? copy_text(to + copied, from, n) : copy_raw(to + copied, from, n);
 		if (got < 0) {
+			r->failed = from;
 			perf_user_data_spend(r->budget, USER_DATA_WORK_FAULT);
 			return (struct copy_result){ copied, PERF_USER_DATA_FAULT };
 		}

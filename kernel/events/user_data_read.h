@@ -10,9 +10,9 @@
  * only ordinary memory. Most addresses are plain, and are simply read. For any
  * other address, user_data_page.c looks up each page before it is touched.
  *
- * A site is a place in a request that reads, and has a number from 1 to 64. The
+ * A site is a place in a request that reads, and has a number from 1 on. The
  * functions here take a pointer to that number, so that it is loaded only after a
- * fault. NULL stands for site 1.
+ * fault. NULL stands for site 1. Sites that are 64 apart count as one.
  */
 #ifndef _KERNEL_EVENTS_USER_DATA_READ_H
 #define _KERNEL_EVENTS_USER_DATA_READ_H
@@ -45,6 +45,7 @@ static __always_inline void reader_begin(struct reader *r, bool addr32)
 	r->limit = plain_limit(addr32);
 	r->mm = current->mm;
 	r->addr32 = addr32;
+	r->failed = 0;
 	r->page = ULONG_MAX;
 	r->index = ULONG_MAX;
 }
@@ -58,7 +59,7 @@ static __always_inline void reader_end(struct reader *r)
 
 static __always_inline u64 site_bit(const u8 *site)
 {
-	return BIT_ULL(site ? *site - 1 : 0);
+	return BIT_ULL(site ? (*site - 1U) % 64 : 0);
 }
 
 /*
@@ -107,6 +108,7 @@ static __always_inline bool read_word(struct reader *r, const u8 *site,
 
 fault:
 	user_access_end();
+	r->failed = addr;
 	note_fault(r, site);
 	return false;
 }
@@ -140,7 +142,7 @@ copy_bytes(struct reader *r, const u8 *site, void *to, unsigned long addr, unsig
 		/* Find out how much can be had. A string may even end before the bad page. */
 		note_fault(r, site);
 	} else if (len && task_addr(r, addr) >= TASK_SIZE_MAX) {
-		/* This is common in a request that tries several layouts of a value. */
+		/* An integer that has been taken for a pointer often leads here. */
 		return (struct copy_result){ 0, PERF_USER_DATA_FAULT };
 	}
 

@@ -3,177 +3,309 @@
  * PERF_SAMPLE_USER_DATA: reading what a description asks for.
  *
  * This runs the steps that user_data_desc.c has made of the nodes, and writes an item
- * for each copy and for the end of each repeat. Each node is a site of its own.
+ * for each copy, for each key and for the end of each repeat. The block of a ONCE writes
+ * its items after those of the sample, sends them, and gives their room back.
  */
 
 #include <linux/perf_event.h>
 
-#include "user_data_read.h"
+#include "user_data_step.h"
 #include "user_data_tree.h"
 
-static_assert(PERF_USER_DATA_MAX_ITEMS_SIZE <= USER_DATA_MAX_READ);
-
-/**
- * struct walk - the state of a description that is being read
- * @addr: for each node, the pointer that it has loaded, or else its address. This is
- *	0 if the node has failed.
- * @status: for each node whose @addr is 0, the node's status
- * @item: for each node that copies bytes, where in @items its latest item is
- * @items: the first item
- * @left: how many more elements the current repeat may have
- * @at_max: the status that the current repeat gets if it has that many
- * @full: the place in @items at which the budget of the current repeat is spent
- */
-struct walk {
-	unsigned long	addr[PERF_USER_DATA_MAX_NODES + 1];
-	u8		status[PERF_USER_DATA_MAX_NODES + 1];
-	u16		item[PERF_USER_DATA_MAX_NODES + 1];
-	void		*items;
-	unsigned long	left;
-	int		at_max;
-	void		*full;
-};
-
-static __always_inline int fail(struct walk *w, const struct perf_user_data_step *step, int status)
-{
-	w->addr[step->node] = 0;
-	w->status[step->node] = status;
-	return status;
-}
-
-/* Load a pointer that is narrow, or has bits to clear, or is to be shifted. */
-static __always_inline int load_packed(struct reader *r, const struct perf_user_data_step *step,
-				       unsigned long *addr)
-{
-	int status;
-
-	if (step->load == sizeof(long))
-		status = load_pointer(r, &step->node, *addr, sizeof(long), addr);
-	else
-		status = load_pointer(r, &step->node, *addr, sizeof(u32), addr);
-	if (unlikely(status))
-		return status;
-
-	*addr &= ULONG_MAX << step->clear;
-	if (!*addr)
-		return PERF_USER_DATA_NULL;
-
-	*addr <<= step->shift;
-	return PERF_USER_DATA_OK;
-}
-
-/* Work out w->addr of a step, which also goes to @addr. */
-static __always_inline int locate(struct reader *r, struct walk *w,
-				  const struct perf_user_data_step *step,
-				  struct perf_sample_data *data, unsigned long *addr)
-{
-	int status;
-
-	/* Node 0 stands for a base. Its address is 0, like that of a failed node. */
-	*addr = w->addr[step->parent];
-	if (unlikely(!*addr)) {
-		status = step->base ? read_base(r, step->base, step->reg, data, addr) :
-				      w->status[step->parent];
-		if (unlikely(status))
-			return fail(w, step, status);
-		if (!is_user_base(*addr))
-			return fail(w, step, PERF_USER_DATA_FAULT);
-	}
-
-	*addr += step->start;
-	if (likely(step->plain_load)) {
-		status = load_pointer(r, &step->node, *addr, sizeof(long), addr);
-	} else {
-		status = step->load ? load_packed(r, step, addr) : PERF_USER_DATA_OK;
-		w->status[step->node] = PERF_USER_DATA_OK;
-	}
-	if (unlikely(status))
-		return fail(w, step, status);
-
-	w->addr[step->node] = *addr;
-	return PERF_USER_DATA_OK;
-}
-
-/* Take a count from its item, so that the sample has the very integer that is used. */
-static __always_inline int read_count(const struct perf_user_data_item *item, unsigned long *count)
-{
-	if (item->status)
-		return item->status;
-
-	if (item->size == sizeof(u64))
-		*count = get_unaligned((u64 *)item->data);
-	else if (item->size == sizeof(u32))
-		*count = *(u32 *)item->data;
-	else if (item->size == sizeof(u16))
-		*count = *(u16 *)item->data;
-	else
-		*count = item->data[0];
-
-	return PERF_USER_DATA_OK;
-}
-
-/* Cut what has been copied to @text at its first NUL of @width bytes, if there is one. */
-static noinline struct copy_result end_wide_string(struct reader *r, const void *text,
-						   unsigned int width, struct copy_result got)
-{
-	unsigned long at = 0;
-
-	while (at + width <= got.copied &&
-	       (width == sizeof(u16) ? *(u16 *)(text + at) : *(u32 *)(text + at)))
-		at += width;
-
-	/* For the search, and for the bytes after the NUL, which no item accounts for. */
-	perf_user_data_spend(r->budget, 2 * USER_DATA_WORK_BYTE * at + got.copied / 2);
-
-	return at + width <= got.copied ? (struct copy_result){ at, PERF_USER_DATA_OK } : got;
-}
-
-/* Run a step that copies, from its address. */
-static __always_inline struct copy_result
-copy_item(struct reader *r, const struct walk *w, const struct perf_user_data_step *step,
-	  unsigned long addr, void *to, bool string)
-{
-	struct copy_result got = { };
-	unsigned long len = step->max;
-
-	if (unlikely(step->count)) {
-		got.status = read_count(w->items + w->item[step->count], &len);
-		if (got.status)
-			return got;
-
-		len = min_t(unsigned long, len, step->max);
-	}
-
-	got = copy_bytes(r, &step->node, to, addr + step->offset, len, string);
-	return !string && unlikely(step->width) ? end_wide_string(r, to, step->width, got) : got;
-}
+/* From this much work on, what can be cut is cut, so that the sample keeps what it has. */
+#define USER_DATA_LATE		650000
+#define USER_DATA_WORK_SEND	600
 
 /* Start a list or an array, whose items begin at @first. It may have no element. */
-static __always_inline int begin_repeat(struct walk *w, const struct perf_user_data_step *step,
+static __always_inline int begin_repeat(struct perf_user_data_walk *w,
+					const struct perf_user_data_step *step, int status,
 					void *first)
 {
-	unsigned long count = step->max;
-	int status = PERF_USER_DATA_OK;
+	struct perf_user_data_loop *loop = ++w->loop;
+	long count = count_of(w, step);
 
-	if (step->count)
-		status = read_count(w->items + w->item[step->count], &count);
+	loop->left = min_t(unsigned long, count, step->max);
+	loop->at_max = step->open || count > step->max ? PERF_USER_DATA_CUT : PERF_USER_DATA_OK;
+	loop->full = first + step->budget;
+	loop->key = w->key;
+	loop->key_status = w->key_status;
 
-	w->left = min_t(unsigned long, count, step->max);
-	w->at_max = step->open || count > step->max ? PERF_USER_DATA_CUT : PERF_USER_DATA_OK;
-	w->full = first + step->budget;
-	return status;
+	if (likely(status || count >= 0))
+		return status;
+
+	/* The count may have failed before the block of a ONCE began. */
+	if (count != -PERF_USER_DATA_NULL)
+		w->once_status = -count;
+	return -count;
 }
 
-/* Finish @item, whose @size bytes are in place, and return the next. */
-static __always_inline void *add_item(struct perf_user_data_item *item, u8 node, u8 status,
-				      unsigned long size)
+/* What an element has mixed into the key does not outlast the element. */
+static __always_inline void end_element(struct perf_user_data_walk *w)
 {
-	item->node = node;
-	item->status = status;
-	item->size = size;
-	put_unaligned(0, (u32 *)(item->data + size));
+	w->key = w->loop->key;
+	w->key_status = w->loop->key_status;
+}
 
-	return (void *)item + ALIGN(sizeof(*item) + size, sizeof(*item));
+static __always_inline bool is_late(const struct reader *r)
+{
+	return unlikely(r->budget->spent >= USER_DATA_LATE);
+}
+
+static int cut_late(struct perf_user_data_walk *w)
+{
+	w->missed.late = true;
+	w->once_status = PERF_USER_DATA_CUT;
+	return PERF_USER_DATA_CUT;
+}
+
+/* Mix into the key the bytes that have been copied to @bytes, or else the reason why not. */
+static noinline void mix_bytes(struct reader *r, struct perf_user_data_walk *w, void *bytes,
+			       struct copy_result got)
+{
+	u64 key = perf_user_data_mix(w->key, got.status ? U64_MAX : got.copied);
+
+	if (got.status && got.status != PERF_USER_DATA_NULL)
+		w->key_status = got.status;
+
+	put_unaligned(0, (u64 *)(bytes + got.copied));
+	for (unsigned long at = 0; at < got.copied; at += sizeof(u64))
+		key = perf_user_data_mix(key, get_unaligned((u64 *)(bytes + at)));
+
+	w->key = key;
+	perf_user_data_spend(r->budget, USER_DATA_WORK_COPY + USER_DATA_WORK_BYTE * got.copied);
+}
+
+static int send(struct reader *r, struct perf_user_data_walk *w, u64 key, u8 node, u8 status,
+		void *items, void *end)
+{
+	int err = perf_user_data_send(&w->sender, key, node, status, items, end);
+
+	perf_user_data_spend(r->budget, USER_DATA_WORK_SEND + 2 * USER_DATA_WORK_BYTE * (end - items));
+	w->missed.sent += !err && !status;
+	return err;
+}
+
+/* Send each piece of a table that has not been sent, by way of @item. Returns a status. */
+static noinline int send_table(struct reader *r, struct perf_user_data_walk *w,
+			       const struct perf_user_data_step *step, unsigned long addr,
+			       struct perf_user_data_item *item)
+{
+	u64 key = PERF_USER_DATA_PIECE_KEY(w->once_key, step->node, 0);
+	long size = count_of(w, step);
+
+	if (size < 0)
+		return size == -PERF_USER_DATA_NULL ? -size : note_failure(r, w, -size);
+
+	size = min_t(long, size, PERF_USER_DATA_MAX_TABLE_SIZE / step->width) * step->width;
+	for (long at = 0; at < size; at += step->max, key++) {
+		struct copy_result got;
+
+		perf_user_data_spend(r->budget, USER_DATA_WORK_COPY);
+		if (is_late(r))
+			return cut_late(w);
+		if (perf_user_data_was_sent(&w->sender, key))
+			continue;
+
+		got = perf_user_data_copy(r, item->data, addr + step->offset + at,
+					  min_t(long, size - at, step->max), false);
+		if (got.status) {
+			/* No record accounts for these bytes. */
+			perf_user_data_spend(r->budget, USER_DATA_WORK_BYTE * got.copied);
+			return note_failure(r, w, got.status);
+		}
+
+		/* A table can be larger than the ring. The rest can come with a later sample. */
+		if (send(r, w, key, step->node, PERF_USER_DATA_OK, item,
+			 add_item(item, step->node, PERF_USER_DATA_OK, got.copied))) {
+			w->once_status = PERF_USER_DATA_CUT;
+			return PERF_USER_DATA_CUT;
+		}
+	}
+
+	return PERF_USER_DATA_OK;
+}
+
+/* Set *@end to the end of the items. Returns 0, or an error of perf_user_data_read_tree(). */
+static __always_inline int run_steps(struct reader *r, struct perf_user_data_walk *w,
+				     const struct perf_user_data_step *step,
+				     struct perf_sample_data *data, void **end)
+{
+	struct perf_user_data_item *item = (void *)w->items;
+	int err = 0;
+
+	for (;; step++) {
+		struct copy_result got = { };
+		unsigned long addr, word;
+		int status = locate(r, w, step, data, &addr);
+
+		/* A step that gives no item continues. Others leave their result in @got. */
+		switch (step->op) {
+		case PERF_USER_DATA_OP_PASS:
+			if (likely(!status) || !step->ends_vector)
+				continue;
+			got.status = status;
+			break;
+
+		case PERF_USER_DATA_OP_IF:
+			if (likely(!status) &&
+			    unlikely(!read_word(r, &step->node, addr + step->offset, sizeof(u32), &word)))
+				status = note_failure(r, w, PERF_USER_DATA_FAULT);
+
+			if (unlikely(status) && status != PERF_USER_DATA_NULL) {
+				w->key_status = status;
+				item = add_item(item, step->node, status, 0);
+				step = step->after_else;
+			} else if (!status && ((u32)word & step->mask) - step->low < step->nr_true) {
+				perf_user_data_spend(r->budget, step->work);
+			} else {
+				perf_user_data_spend(r->budget, step->else_work);
+				step = step->other;
+			}
+			continue;
+
+		case PERF_USER_DATA_OP_ELSE:
+			step = step->other;
+			continue;
+
+		case PERF_USER_DATA_OP_REPLACE:
+			w->addr[step->count] = status ? 0 : addr + step->offset;
+			w->status[step->count] = status;
+			continue;
+
+		case PERF_USER_DATA_OP_WORD:
+			if (step->max == sizeof(u32)) {
+				if (!read_step_word(r, step, status, addr, sizeof(u32), &word))
+					goto bytes;
+				*(u32 *)item->data = word;
+				item = add_item(item, step->node, PERF_USER_DATA_OK, sizeof(u32));
+			} else {
+				if (!read_step_word(r, step, status, addr, sizeof(u64), &word))
+					goto bytes;
+				item = add_key_item(item, step->node, word);
+			}
+			goto added;
+
+		case PERF_USER_DATA_OP_KEY_WORD:
+			if (!read_step_word(r, step, status, addr, step->max, &word))
+				goto bytes;
+			w->key = perf_user_data_mix(w->key, word);
+			continue;
+
+		case PERF_USER_DATA_OP_BYTES:
+bytes:
+			got = copy_item(r, w, step, status, addr, item->data, false);
+			break;
+
+		case PERF_USER_DATA_OP_STRING:
+			got = copy_item(r, w, step, status, addr, item->data, true);
+			break;
+
+		case PERF_USER_DATA_OP_TABLE:
+			got.status = status ?: send_table(r, w, step, addr, item);
+			break;
+
+		case PERF_USER_DATA_OP_ONCE:
+			if (unlikely(status || w->key_status)) {
+				item = add_item(item, step->node, status ?: w->key_status, 0);
+				step = step->other;
+				continue;
+			}
+
+			word = perf_user_data_mix(w->key, addr + step->offset) + step->node;
+			item = add_key_item(item, step->node, word);
+			if (likely(perf_user_data_was_sent(&w->sender, word))) {
+				step = step->other;
+				continue;
+			}
+
+			/* No limit on a description bounds the bytes of all its blocks together. */
+			if (unlikely(!perf_user_data_spend(r->budget, step->work))) {
+				item = add_item((void *)item - USER_DATA_KEY_ITEM, step->node,
+						cut_late(w), 0);
+				step = step->other;
+				continue;
+			}
+
+			w->once_key = word;
+			w->once_items = item;
+			w->once_status = PERF_USER_DATA_OK;
+			(++w->loop)->key = w->key;
+			w->loop->key_status = PERF_USER_DATA_OK;
+			continue;
+
+		case PERF_USER_DATA_OP_SEND:
+			err = send(r, w, w->once_key, step->other->node, w->once_status, w->once_items,
+				   item);
+			item = w->once_items;
+			if (err)
+				goto out;
+			end_element(w);
+			w->loop--;
+			continue;
+
+		case PERF_USER_DATA_OP_REPEAT:
+			got.status = begin_repeat(w, step, status, item);
+			if (!got.status && w->loop->left)
+				continue;
+			step = step->other;
+			w->loop--;
+			break;
+
+		case PERF_USER_DATA_OP_NEXT:
+			end_element(w);
+			if (!perf_user_data_spend(r->budget, step->work) && step->other->budget == U16_MAX) {
+				err = -EBUSY;
+				goto out;
+			}
+
+			if (unlikely(status)) {
+				got.status = status == PERF_USER_DATA_NULL ? PERF_USER_DATA_OK : status;
+			} else if (unlikely(!--w->loop->left)) {
+				got.status = w->loop->at_max;
+			} else if (unlikely((void *)item >= w->loop->full)) {
+				got.status = PERF_USER_DATA_CUT;
+			} else if (is_late(r) && step->other->budget != U16_MAX) {
+				got.status = cut_late(w);
+			} else {
+				step = step->other;
+				continue;
+			}
+			w->loop--;
+			break;
+
+		case PERF_USER_DATA_OP_BREAK:
+			step = step->other->other;
+leave:
+			perf_user_data_spend(r->budget, step->work);
+			end_element(w);
+			w->loop--;
+			got = (struct copy_result){ };
+			break;
+
+		default:
+			goto out;
+		}
+
+		if (unlikely(step->is_key)) {
+			mix_bytes(r, w, item->data, got);
+			continue;
+		}
+
+		if (unlikely(got.status) && step->ends_vector) {
+			/* No item accounts for these bytes. */
+			perf_user_data_spend(r->budget, USER_DATA_WORK_BYTE * got.copied);
+			step = step->other;
+			goto leave;
+		}
+
+		item = add_item(item, step->node, got.status, got.copied);
+added:
+		if (step->last)
+			break;
+	}
+out:
+	*end = item;
+	return err;
 }
 
 /**
@@ -181,90 +313,48 @@ static __always_inline void *add_item(struct perf_user_data_item *item, u8 node,
  * @desc: the description
  * @data: has the user registers, if @desc->regs
  * @addr32: whether addresses wrap at 32 bits
- * @items: room for @desc->size bytes and a u32
+ * @w: has USER_DATA_WALK_SIZE(@desc->size) bytes, and if @desc->keys, an event
  *
- * Return: how many bytes the items take, or -EBUSY if the CPU's budget does not cover
- * all of them. A u32 of 0 follows the items, and the rest of the room may have been
- * overwritten too.
+ * Context: any; if @desc->keys, under rcu_read_lock().
+ *
+ * Return: how many bytes @w->items takes, -EBUSY if the CPU's budget does not cover all
+ * of them, or -ENOSPC if a record that they refer to has been lost. A u32 of 0 follows
+ * the items, and the rest of the room may have been overwritten too.
  */
 int perf_user_data_read_tree(const struct perf_user_data_desc *desc,
-			     struct perf_sample_data *data, bool addr32, void *items)
+			     struct perf_sample_data *data, bool addr32,
+			     struct perf_user_data_walk *w)
 {
-	const struct perf_user_data_step *step;
-	struct perf_user_data_item *item = items;
-	/* Large, and no step reads what an earlier one has not written. */
-	struct walk w __uninitialized;
 	struct reader r __uninitialized;
-	int size = -EBUSY;
+	void *end = w->items;
+	int err = -EBUSY;
+
+	w->missed.nr = 0;
+	w->missed.late = false;
+	w->missed.sent = 0;
+	if (desc->keys) {
+		if (!perf_user_data_begin_send(&w->sender, desc))
+			return -ENOSPC;
+		w->key = perf_user_data_first_key(desc);
+		w->key_status = PERF_USER_DATA_OK;
+	}
 
 	if (unlikely(!desc->nr_steps)) {
-		*(u32 *)item = 0;
+		*(u32 *)end = 0;
 		return 0;
 	}
 
-	w.addr[0] = 0;
-	w.items = items;
+	w->addr[0] = 0;
+	w->addr[USER_DATA_NO_NODE] = 1;
+	w->loop = w->loops;
 	reader_begin(&r, addr32);
-	if (!perf_user_data_begin_read(r.budget))
-		goto end;
-
-	for (step = desc->steps; ; step++) {
-		struct copy_result got = { };
-		unsigned long addr;
-
-		got.status = locate(&r, &w, step, data, &addr);
-
-		if (likely(step->op == PERF_USER_DATA_OP_PASS)) {
-			if (likely(!got.status) || !step->ends_vector)
-				continue;
-		} else if (step->op == PERF_USER_DATA_OP_STRING) {
-			if (likely(!got.status))
-				got = copy_item(&r, &w, step, addr, item->data, true);
-		} else if (step->op == PERF_USER_DATA_OP_NEXT) {
-			if (!perf_user_data_spend(r.budget, step->work))
-				goto spent;
-
-			if (unlikely(got.status)) {
-				if (got.status == PERF_USER_DATA_NULL)
-					got.status = PERF_USER_DATA_OK;
-			} else if (unlikely(!--w.left)) {
-				got.status = w.at_max;
-			} else if (unlikely((void *)item >= w.full)) {
-				got.status = PERF_USER_DATA_CUT;
-			} else {
-				step = step->other;
-				continue;
-			}
-		} else if (likely(step->op == PERF_USER_DATA_OP_BYTES)) {
-			w.item[step->node] = (void *)item - w.items;
-			if (likely(!got.status))
-				got = copy_item(&r, &w, step, addr, item->data, false);
-		} else {
-			got.status = got.status ?: begin_repeat(&w, step, item);
-			if (!got.status && w.left)
-				continue;
-			step = step->other;
-		}
-
-		if (unlikely(got.status)) {
-			if (step->ends_vector) {
-				step = step->other;
-				got = (struct copy_result){ };
-			}
-			item = add_item(item, step->node, got.status, got.copied);
-		} else {
-			item = add_item(item, step->node, PERF_USER_DATA_OK, got.copied);
-		}
-		if (step->last)
-			break;
+	if (perf_user_data_begin_read(r.budget)) {
+		err = run_steps(&r, w, desc->steps, data, &end);
+		*(u32 *)end = 0;
+		perf_user_data_end_read(r.budget,
+					desc->work + USER_DATA_WORK_BYTE * (end - (void *)w->items));
 	}
-
-	*(u32 *)item = 0;
-	size = (void *)item - w.items;
-spent:
-	perf_user_data_end_read(r.budget,
-				desc->work + USER_DATA_WORK_BYTE * ((void *)item - w.items));
-end:
 	reader_end(&r);
-	return size;
+
+	return err ?: end - (void *)w->items;
 }

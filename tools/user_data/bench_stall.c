@@ -2,7 +2,8 @@
 /*
  * How long the costliest descriptions can hold up a CPU: the longest gap between two
  * readings of the clock, while many timers sample this process as fast as they can.
- * The first row is for events that copy 64 KB of the stack instead.
+ * The first row is for events that copy 64 KB of the stack instead. The last rows also
+ * count the second chance, which holds up the task but lets the CPU do other things.
  *
  * Under QEMU with -icount shift=0, a nanosecond is an instruction.
  */
@@ -30,28 +31,69 @@
 #define SPAN		(2L << 20)
 
 #define COPY(kind, n)	.action = PERF_USER_DATA_COPY_##kind, .max = (n)
+#define DO(what)	.action = PERF_USER_DATA_##what
+#define KEY(n)		DO(KEY), .max = (n)
+#define ONCE(n)		DO(ONCE), .block = (n)
+/* With the bytes of its count at 1, a table is as large as it can be. */
+#define TABLE(n)	{ KEY(4) }, { .parent = 1, ONCE(1) }, \
+			{ .parent = 1, COPY(TABLE, n), .count = 1 }
+/* This many elements end only when the time is up, or the budget of bytes is spent. */
+#define ENDLESS		65535
+#define GROUP		3
+/* So many bytes can be read at the place of each group, unless a row needs more. */
+#define FILLED		4096
 
 enum memory { SMALL_PAGES, HUGE_PAGES, SHARED_PAGES };
 
-/* An array of @elements, in which each of @nodes nodes is like @node but in its own place. */
+/*
+ * An array whose elements are @step bytes apart. Each element has @groups copies of
+ * @group, each in its own place. The nodes of a group refer to each other from 1 on.
+ */
 static const struct row {
 	const char			*name;
-	int				elements, nodes, prot;
+	int				groups, prot;
 	char				fill;
-	struct perf_user_data_node	node;
+	struct perf_user_data_node	group[GROUP];
 	enum memory			memory;
+	int				step, filled, flags;
 } rows[] = {
 	{ "stack dumps" },
-	{ "copies", 65, 62, PROT_READ, 1, { COPY(BYTES, 4) } },
-	{ "odd copies", 65, 62, PROT_READ, 1, { COPY(BYTES, 7) } },
-	{ "in huge pages", 65, 62, PROT_READ, 1, { COPY(BYTES, 7) }, HUGE_PAGES },
-	{ "in shared pages", 65, 62, PROT_READ, 1, { COPY(BYTES, 7) }, SHARED_PAGES },
-	{ "empty strings", 65, 62, PROT_READ, 0, { COPY(STRING, 8) } },
-	{ "short strings", 65, 62, PROT_READ, 1, { COPY(STRING, 7) } },
-	{ "long strings", 2000, 1, PROT_READ, 1, { COPY(STRING, 4000) } },
-	{ "empty wide strings", 2000, 1, PROT_READ, 0, { COPY(STRING, 4000), .step = 2 } },
-	{ "long wide strings", 2000, 1, PROT_READ, 1, { COPY(STRING, 4000), .step = 2 } },
-	{ "inaccessible pages", 65, 62, PROT_NONE, 1, { COPY(BYTES, 4) } },
+	{ "copies", 62, PROT_READ, 1, { { COPY(BYTES, 4) } } },
+	{ "odd copies", 62, PROT_READ, 1, { { COPY(BYTES, 7) } } },
+	{ "in huge pages", 62, PROT_READ, 1, { { COPY(BYTES, 7) } }, HUGE_PAGES },
+	{ "in shared pages", 62, PROT_READ, 1, { { COPY(BYTES, 7) } }, SHARED_PAGES },
+	{ "empty strings", 62, PROT_READ, 0, { { COPY(STRING, 8) } } },
+	{ "short strings", 62, PROT_READ, 1, { { COPY(STRING, 7) } } },
+	{ "long strings", 1, PROT_READ, 1, { { COPY(STRING, 4000) } } },
+	{ "empty wide strings", 1, PROT_READ, 0, { { COPY(STRING, 4000), .step = 2 } } },
+	{ "long wide strings", 1, PROT_READ, 1, { { COPY(STRING, 4000), .step = 2 } } },
+	{ "inaccessible pages", 239, PROT_NONE, 1, { { COPY(BYTES, 4) } } },
+	{ "failed loads", 79, PROT_NONE, 1,
+	  { { .load = 8 }, { .parent = 1, .load = 8 }, { .parent = 2, .load = 4 } } },
+	{ "comparisons", 239, PROT_READ, 1, { { DO(IF_EQUAL) } } },
+	{ "failed comparisons", 239, PROT_NONE, 1, { { DO(IF_EQUAL) } } },
+	{ "replacements", 119, PROT_READ, 1,
+	  { { DO(PASS) }, { .parent = 1, DO(REPLACE), .target = 1 } } },
+	{ "inner repeats", 239, PROT_READ, 1, { { DO(REPEAT_ARRAY), .max = 1 } } },
+	{ "breaks", 119, PROT_READ, 1,
+	  { { DO(REPEAT_ARRAY), .max = 1 }, { .parent = 1, DO(BREAK) } } },
+	{ "words of keys", 239, PROT_READ, 1, { { KEY(8) } } },
+	{ "odd parts of keys", 239, PROT_READ, 1, { { KEY(7) } } },
+	{ "long parts of keys", 1, PROT_READ, 1, { { KEY(4000) } } },
+	{ "strings of keys", 1, PROT_READ, 1, { { KEY(4000), .step = 1 } } },
+	{ "failed keys", 1, PROT_NONE, 1,
+	  { { KEY(4) }, { .parent = 1, .load = 8, KEY(4) }, { .parent = 2, KEY(4) } } },
+	{ "known keys", 239, PROT_READ, 1, { { ONCE(0) } } },
+	{ "new keys", 1, PROT_READ, 1, { { ONCE(0) } }, .step = 1 },
+	{ "large blocks", 1, PROT_READ, 1,
+	  { { ONCE(1) }, { .parent = 1, COPY(STRING, 32000) } }, .step = 1, .filled = 1 << 17 },
+	{ "small pieces", 1, PROT_READ, 1, { TABLE(1) }, .filled = 1 << 20 },
+	{ "large pieces", 1, PROT_READ, 1, { TABLE(32000) }, .filled = 1 << 20 },
+	{ "incomplete pieces", 1, PROT_READ, 1, { TABLE(32000) }, .filled = 28000 },
+	{ "again: inaccessible", 239, PROT_NONE, 1, { { COPY(BYTES, 4) } },
+	  .flags = PERF_USER_DATA_SECOND_CHANCE },
+	{ "again: new keys", 1, PROT_READ, 1, { { ONCE(0) } }, .step = 1,
+	  .flags = PERF_USER_DATA_SECOND_CHANCE },
 };
 
 static long now(void)
@@ -74,8 +116,8 @@ static char *map_row(const struct row *row)
 		err(1, "mmap");
 
 	madvise(pages, size, row->memory == HUGE_PAGES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-	for (int i = 1; i <= row->nodes; i++)
-		memset(pages + i * SPAN - 2, row->fill, row->node.max + 2);
+	for (int i = 1; i <= row->groups; i++)
+		memset(pages + i * SPAN - 2, row->fill, (row->filled ?: FILLED) + 2);
 	mprotect(pages, size, row->prot);
 	return pages;
 }
@@ -84,18 +126,27 @@ static void bind_row(int event, const struct row *row, const char *pages)
 {
 	struct perf_user_data_node nodes[PERF_USER_DATA_MAX_NODES] = { {
 		.base = PERF_USER_DATA_BASE_ABS, .offset = (long)pages, .budget = 28000,
-		.action = PERF_USER_DATA_REPEAT_ARRAY, .max = row->elements,
+		.action = PERF_USER_DATA_REPEAT_ARRAY, .max = ENDLESS, .step = row->step,
 	} };
 	struct perf_user_data_bind bind = {
 		.target = PERF_USER_DATA_TARGET_MM, .fd = open("/proc/self/mem", O_RDONLY),
-		.id = 1, .nr_nodes = row->nodes + 1, .nodes = (long)nodes,
+		.id = 1, .nr_nodes = 1, .nodes = (long)nodes, .flags = row->flags,
 	};
 
-	for (int i = 1; i <= row->nodes; i++) {
-		nodes[i] = row->node;
-		nodes[i].parent = 1;
+	for (int i = 1; i <= row->groups; i++) {
+		int before = bind.nr_nodes;
+
+		for (int j = 0; j < GROUP && (!j || row->group[j].parent); j++) {
+			struct perf_user_data_node *node = &nodes[bind.nr_nodes++];
+
+			*node = row->group[j];
+			node->parent += j ? before : 1;
+			if (node->count && node->action != PERF_USER_DATA_ONCE)
+				node->count += before;
+		}
+
 		/* Under a page table of its own, and for some, across the end of that. */
-		nodes[i].offset = i * SPAN - (i % 8 ? 0 : 2);
+		nodes[before].offset = i * SPAN - (i % 8 ? 0 : 2);
 	}
 
 	if (ioctl(event, PERF_EVENT_IOC_BIND_USER_DATA, &bind))
@@ -115,7 +166,7 @@ static int open_event(const struct row *row, int set)
 	};
 	int fd;
 
-	if (row->nodes) {
+	if (row->groups) {
 		attr.sample_type = PERF_SAMPLE_USER_DATA;
 		attr.sample_user_data[0].base = PERF_USER_DATA_BASE_BOUND;
 		attr.sample_user_data[0].offset = set;
@@ -145,7 +196,7 @@ static long longest_gap(const struct row *row, const char *pages, int nr_events)
 		if (ioctl(events[i], PERF_EVENT_IOC_SET_OUTPUT, events[0]))
 			err(1, "cannot share the ring");
 	}
-	if (row->nodes)
+	if (row->groups)
 		bind_row(events[0], row, pages);
 
 	prctl(PR_TASK_PERF_EVENTS_ENABLE);

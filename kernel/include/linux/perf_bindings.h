@@ -17,6 +17,7 @@ void __perf_bindings_mm_exit(struct mm_struct *mm);
 static inline void perf_bindings_mm_init(struct mm_struct *mm)
 {
 	INIT_HLIST_HEAD(&mm->perf_bindings);
+	mm->perf_id = 0;
 }
 
 static inline int perf_bindings_mm_dup(struct mm_struct *mm, struct mm_struct *oldmm)

@@ -27,6 +27,9 @@ int kernel__explain(int err, enum perf_user_data_version needed, struct userdata
 	else if (needed == PERF_USER_DATA_VERSION_BINDINGS)
 		why = "this kernel has user data, but its bindings are missing or too old.\n"
 		      "Variables and presets need those; registers and addresses do not.";
+	else if (needed == PERF_USER_DATA_VERSION_KEYS)
+		why = "this kernel has bindings, but not their comparisons and keys.\n"
+		      "Boot a kernel that has version 3 of the interface for user data.";
 	else
 		why = "this kernel does not support PERF_SAMPLE_USER_DATA.\n"
 		      "Boot one that does, or record without user data.";

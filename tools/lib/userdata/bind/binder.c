@@ -170,8 +170,11 @@ int binder__bind(struct binder *binder, enum perf_user_data_target target, int f
 		.id		= layout ? layout->id : 0,
 		.nr_nodes	= layout ? plan->nr_nodes : 0,
 		.nodes		= (unsigned long)plan->nodes,
+		.flags		= layout && plan__has_keys(plan) ? PERF_USER_DATA_SECOND_CHANCE : 0,
 	};
 
+	if (bind.flags)
+		__atomic_store_n(&binder->has_keys, true, __ATOMIC_SEQ_CST);
 	if (ioctl(binder->set, PERF_EVENT_IOC_BIND_USER_DATA, &bind))
 		return errno;
 

@@ -14,6 +14,7 @@
  * @paths: where the chosen programs are, in which variables are looked up
  * @only_chosen: presets too are looked up only in those programs
  * @set: an event that has the set of bindings; while it is -1, nothing is bound
+ * @has_keys: a description with keys has been bound. Any thread may read this.
  * @needs_ptrace: reading something that was found takes the right to ptrace
  */
 struct binder {
@@ -25,6 +26,7 @@ struct binder {
 	char			**paths;
 	bool			only_chosen;
 	int			set;
+	bool			has_keys;
 	bool			needs_ptrace;
 };
 

@@ -69,7 +69,7 @@ static bool file_is_enough(const struct exe *exe, const struct plan *plan,
 static int explain_bind(struct program *program, int err)
 {
 	if (err == EINVAL || err == EOVERFLOW)
-		return kernel__explain(err, PERF_USER_DATA_VERSION_BINDINGS, &program->error);
+		return kernel__explain(err, PERF_USER_DATA_VERSION_KEYS, &program->error);
 	if (err == EDQUOT)
 		return program__fail(program, USERDATA_ERR_SYSTEM,
 				     "bindings take all the kernel memory that you may use without CAP_PERFMON");

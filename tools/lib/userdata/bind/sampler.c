@@ -1,19 +1,28 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* A sampler opens the events of a session and delivers their samples, for simple profilers. */
 #include <limits.h>
+#include <linux/list.h>
 
 #include "bind/rings.h"
 #include "bind/session.h"
 #include "bind/task.h"
+#include "decode/read.h"
 
 /* This is about what any user may lock for each CPU. */
 #define SAMPLE_RING	(512 * 1024)
+
+/* A sample whose second reading has yet to come. */
+struct held {
+	struct list_head		list;
+	struct perf_event_header	record[];
+};
 
 struct userdata_sampler {
 	struct perf_event_attr	attr;
 	struct userdata_schema	*schema;
 	struct userdata_reader	*reader;
 	struct rings		*rings;
+	struct list_head	held;
 	/* These are the arguments of userdata_sampler__read(). */
 	userdata_sample_fn	fn;
 	void			*arg;
@@ -77,6 +86,7 @@ int userdata_sampler__open(struct userdata_sampler **sampler,
 	if (!*sampler)
 		return error__no_memory(error);
 
+	INIT_LIST_HEAD(&(*sampler)->held);
 	memcpy(&(*sampler)->attr, attr, min(size, sizeof(*attr)));
 	err = start(*sampler, session, error);
 	if (err) {
@@ -86,20 +96,18 @@ int userdata_sampler__open(struct userdata_sampler **sampler,
 	return err;
 }
 
-static void deliver(const struct perf_event_header *record, void *arg)
+/* Returns false, without delivering the sample, if it @may_wait for a second reading. */
+static bool deliver(struct userdata_sampler *sampler, const struct perf_event_header *record,
+		    bool may_wait)
 {
 	/* The sample_type makes the kernel write the members of this structure, in its order. */
 	const struct userdata_sample_info *info = (const void *)(record + 1);
 	const u64 *next = (const void *)(info + 1);
-	struct userdata_sampler *sampler = arg;
 	struct userdata_sample sample = {
 		.sz	= sizeof(sample),
 		.schema	= sampler->schema,
 		.attr	= &sampler->attr,
 	};
-
-	if (record->type != PERF_RECORD_SAMPLE)
-		return;
 
 	if ((sampler->attr.sample_type & PERF_SAMPLE_REGS_USER) &&
 	    *next++ != PERF_SAMPLE_REGS_ABI_NONE) {
@@ -111,7 +119,44 @@ static void deliver(const struct perf_event_header *record, void *arg)
 	sample.data = next;
 	sample.size = (const u8 *)record + record->size - (const u8 *)next;
 	userdata_reader__load(sampler->reader, &sample);
+	if (may_wait && sampler->reader->awaits)
+		return false;
+
 	sampler->fn(sampler->reader, info, sampler->arg);
+	return true;
+}
+
+static void take(const struct perf_event_header *record, void *arg)
+{
+	struct userdata_sampler *sampler = arg;
+	struct held *held;
+
+	if (record->type == PERF_RECORD_USER_DATA)
+		userdata_reader__learn(sampler->reader, (const void *)(record + 1),
+				       record->size - sizeof(*record));
+
+	if (record->type != PERF_RECORD_SAMPLE || deliver(sampler, record, true))
+		return;
+
+	held = malloc(sizeof(*held) + record->size);
+	if (!held) {
+		deliver(sampler, record, false);
+		return;
+	}
+
+	memcpy(held->record, record, record->size);
+	list_add_tail(&held->list, &sampler->held);
+}
+
+static void deliver_held(struct userdata_sampler *sampler, struct list_head *list)
+{
+	struct held *held, *next;
+
+	list_for_each_entry_safe(held, next, list, list) {
+		deliver(sampler, held->record, false);
+		list_del(&held->list);
+		free(held);
+	}
 }
 
 void userdata_sampler__read(struct userdata_sampler *sampler, unsigned int msecs,
@@ -122,11 +167,19 @@ void userdata_sampler__read(struct userdata_sampler *sampler, unsigned int msecs
 	sampler->fn = fn;
 	sampler->arg = arg;
 	do {
+		LIST_HEAD(earlier);
+
 		rings__wait(sampler->rings, min_t(u64, DIV_ROUND_UP(end - now, NSEC_PER_MSEC),
 						  INT_MAX));
 		now = clock__now();
-		rings__read(sampler->rings, deliver, sampler);
+
+		/* A second reading can be in any ring, and can come just after this round. */
+		list_splice_init(&sampler->held, &earlier);
+		rings__read(sampler->rings, take, sampler);
+		deliver_held(sampler, &earlier);
 	} while (now < end);
+
+	deliver_held(sampler, &sampler->held);
 }
 
 __u64 userdata_sampler__lost(const struct userdata_sampler *sampler)

@@ -28,6 +28,7 @@
  * The binder is used by one thread at a time. While a watcher exists, its lock ensures that.
  */
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 #include "bind/access.h"
 #include "bind/check.h"
@@ -367,6 +368,12 @@ int userdata_session__start(struct userdata_session *session, pid_t child,
 
 	session->started = true;
 	return 0;
+}
+
+bool userdata_session__forget_keys(struct userdata_session *session)
+{
+	return __atomic_load_n(&session->binder.has_keys, __ATOMIC_SEQ_CST) &&
+	       !ioctl(session->binder.set, PERF_EVENT_IOC_FORGET_USER_DATA);
 }
 
 void userdata_session__stop(struct userdata_session *session)

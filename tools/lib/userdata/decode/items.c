@@ -3,10 +3,16 @@
 #include "decode/escape.h"
 #include "decode/items.h"
 
+#define CACHE_LINE	64
+
 void items__index(struct items *items, const u8 *data, size_t size)
 {
 	size_t pos, end;
 	u8 last = 0;
+
+	/* The loop below would wait for one cache line after the other. */
+	for (pos = 0; pos < size; pos += CACHE_LINE)
+		__builtin_prefetch(data + pos);
 
 	memset(items->at, 0, items->at_size);
 	for (pos = 0; pos + sizeof(struct perf_user_data_item) <= size; pos = end) {
@@ -22,6 +28,7 @@ void items__index(struct items *items, const u8 *data, size_t size)
 		}
 	}
 
+	items->again = items->at[0];
 	items->at[0] = 0;
 	items->at_size = (last + 1) * sizeof(*items->at);
 	items->data = data;

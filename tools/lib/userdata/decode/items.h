@@ -50,15 +50,21 @@ static inline struct bytes bytes__limit(struct bytes text, size_t limit)
 /* Returns @text as it is shown. If it is cut or has over @size bytes, @buf gets it, and a mark. */
 struct bytes bytes__mark(struct bytes text, void *buf, size_t size);
 
+struct definitions;
+
 /**
  * struct items - the items of one sample, by node
  * @data: all of them, as the kernel wrote them
  * @size: the bytes of those that are whole
  * @swapped: the program's integers are in the other byte order
+ * @id: the id of their binding
+ * @definitions: what their keys stand for
+ * @lacks_key: items__code() has met a key that is not there
  * @kept: set only while the sample is sifted. It starts as @size zeros. As far as an item
  *	is read, its size and its bytes are copied to where @data has them.
  * @made: with @kept, room for the item of %MADE_NODE. Its node is 0 until it is made.
  * @has_key: with @kept, tells whether attribute @index of a record has a name
+ * @again: one more than where the item with the key of a second reading is, or 0
  * @at_size: beyond this many bytes, @at has only zeros. Most samples use few nodes.
  * @at: one more than where each node's item is, or 0. For a node of a list or an array,
  *	that is the item in the current element, which is the first to begin with.
@@ -71,9 +77,13 @@ struct items {
 	const u8			*data;
 	size_t				size;
 	bool				swapped;
+	u32				id;
+	const struct definitions	*definitions;
+	bool				lacks_key;
 	u8				*kept;
 	struct perf_user_data_item	*made;
 	bool				(*has_key)(const struct items *items, u8 index);
+	u16				again;
 	size_t				at_size;
 	u16				at[256];
 };
@@ -94,6 +104,15 @@ static inline enum userdata_state state_of_status(u8 status)
 /* Returns the distance from the start of @item to that of the next. */
 static inline size_t item_span(const struct perf_user_data_item *item)
 {
+	/*
+	 * A stack has hundreds of these two sizes. With a branch for each, the CPU can go on to
+	 * the next item before it has loaded this one.
+	 */
+	if (likely(item->size == sizeof(u32)))
+		return sizeof(*item) + sizeof(u32);
+	if (likely(item->size == sizeof(u64)))
+		return sizeof(*item) + sizeof(u64);
+
 	return sizeof(*item) + PERF_ALIGN((size_t)item->size, sizeof(*item));
 }
 
@@ -150,6 +169,12 @@ static inline u64 items__load(const struct items *items, const u8 *data, size_t 
 
 	if (size == 1)
 		return *data;
+	if (size == sizeof(u32)) {
+		u32 half;
+
+		memcpy(&half, data, sizeof(half));
+		return items->swapped ? bswap_32(half) : half;
+	}
 	if (size == sizeof(num)) {
 		memcpy(&num, data, sizeof(num));
 		return items->swapped ? bswap_64(num) : num;
@@ -194,5 +219,18 @@ bool items__next(struct items *items, u8 first, size_t *pos);
 /* Go once through the list or the array whose first node that copies is @first. */
 #define items__for_each(items, first) \
 	for (size_t __pos = (items)->at[first] - 1; items__next(items, first, &__pos);)
+
+/* Go through all items in their order. This keeps nothing, so it is for %FORM_KEYED. */
+#define items__for_all(items, item) \
+	for (const struct perf_user_data_item *item = (const void *)(items)->data; \
+	     (const u8 *)item < (items)->data + (items)->size; \
+	     item = (const void *)item + item_span(item))
+
+/* Returns the integer that is all of @item, or 0 if the item has failed. */
+static inline u64 item__integer(const struct items *items, const struct perf_user_data_item *item)
+{
+	return item->status || item->size > sizeof(u64) ? 0 :
+	       items__load(items, item->data, item->size);
+}
 
 #endif /* __USERDATA_DECODE_ITEMS_H */

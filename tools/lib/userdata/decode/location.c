@@ -65,7 +65,7 @@ bool location__extends(const struct location *longer, const struct location *sho
 
 static bool form_fits(const struct location *l)
 {
-	if (l->type == USERDATA_TYPE_STACK && l->form != FORM_DECODED)
+	if (l->type == USERDATA_TYPE_STACK && !location__is_decoded(l))
 		return false;
 	if (l->form == FORM_PLAIN || l->form == FORM_LABEL)
 		return true;
@@ -73,7 +73,7 @@ static bool form_fits(const struct location *l)
 		return false;
 	if (l->form == FORM_CHOICE)
 		return userdata_type__is_integer(l->type);
-	return l->form == FORM_DECODED || l->type == USERDATA_TYPE_SLICE;
+	return location__is_decoded(l) || l->type == USERDATA_TYPE_SLICE;
 }
 
 static bool number_fits(const struct location *l)
@@ -112,6 +112,15 @@ bool location__fits(const struct location *l, const struct perf_event_attr *attr
 
 bool location__can_hide(const struct location *l)
 {
+	/* Only a guard that finds its library gone has read something that it should not. */
+	if (l->source == SOURCE_ITEM && l->form == FORM_KEYED) {
+		for (unsigned int i = 0; i < l->nr_guards; i++) {
+			if (!l->guards[i].is_range)
+				return true;
+		}
+		return false;
+	}
+
 	if (l->source == SOURCE_ITEM)
 		return !userdata_type__is_number(l->type) || l->nr_guards || l->bit_size ||
 		       l->form == FORM_DECODED;

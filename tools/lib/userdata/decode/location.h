@@ -38,6 +38,11 @@ enum form {
 	FORM_DECODED,
 	/* One label, whose name is in form_node. */
 	FORM_LABEL,
+	/*
+	 * This is like FORM_DECODED, but the items of the nodes from form_node to index can have
+	 * keys. Those nodes copy only what is shown, so the items are not sifted.
+	 */
+	FORM_KEYED,
 	FORM_MAX,
 };
 
@@ -99,7 +104,7 @@ struct guard {
  * @nr_guards: entries in @guards
  * @guards: what has to hold
  * @choices: for %FORM_CHOICE
- * @reading: for %FORM_DECODED
+ * @reading: for %FORM_DECODED and %FORM_KEYED
  * @names: the names of an enumeration, or names for a decoder
  * @nr_keys: entries in @keys, which can grow meanwhile; use location__nr_keys()
  * @keys: the names of the attributes in a record, by their indexes
@@ -151,6 +156,11 @@ static inline u32 location__nr_keys(const struct location *location)
 static inline bool location__is_placed(const struct location *location)
 {
 	return location->source != SOURCE_LAYOUT && location->source != SOURCE_UNBOUND;
+}
+
+static inline bool location__is_decoded(const struct location *location)
+{
+	return location->form == FORM_DECODED || location->form == FORM_KEYED;
 }
 
 /* Does @guard hold if its node has @num, and its minus_node has @minus? */

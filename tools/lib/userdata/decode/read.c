@@ -12,8 +12,10 @@ struct userdata_reader *reader__new(const struct decoder * const decoders[MAX_DE
 {
 	struct userdata_reader *reader = zalloc(sizeof(*reader));
 
-	if (reader)
+	if (reader) {
 		reader->decoders = decoders;
+		reader->items.definitions = &reader->definitions;
+	}
 	return reader;
 }
 
@@ -26,6 +28,7 @@ void userdata_reader__delete(struct userdata_reader *reader)
 		if (reader->memory[id])
 			reader->decoders[id]->forget(reader->memory[id]);
 	}
+	definitions__exit(&reader->definitions, code__delete);
 	free(reader->sieve);
 	free(reader);
 }
@@ -56,6 +59,31 @@ static size_t find_fields(struct userdata_reader *reader)
 	return end;
 }
 
+int userdata_reader__learn(struct userdata_reader *reader,
+			   const struct perf_user_data_record *record, size_t size)
+{
+	if (size < sizeof(*record) || size - sizeof(*record) < record->size)
+		return USERDATA_ERR_INVALID;
+	return definitions__add(&reader->definitions, record) ? USERDATA_ERR_NO_MEMORY : 0;
+}
+
+static void use_items(struct userdata_reader *reader, const void *data, size_t size)
+{
+	items__index(&reader->items, data, size);
+	memcpy(reader->first, reader->items.at, reader->items.at_size);
+}
+
+static void find_second_reading(struct userdata_reader *reader)
+{
+	const struct items *items = &reader->items;
+	const struct definition *again;
+
+	again = definitions__find(&reader->definitions,
+				  item__integer(items, (const void *)items->data + items->again - 1));
+	reader->again = again && again->id == items->id ? again : NULL;
+	reader->awaits = !again;
+}
+
 int userdata_reader__load(struct userdata_reader *reader, const struct userdata_sample *given)
 {
 	const struct userdata_sample *sample = &reader->sample;
@@ -75,17 +103,34 @@ int userdata_reader__load(struct userdata_reader *reader, const struct userdata_
 	reader->layout = bound ? schema__layout(sample->schema, bound->id) : NULL;
 	reader->known = 0;
 	reader->items.swapped = sample->swapped;
-	if (bound) {
-		items__index(&reader->items, (const u8 *)(bound + 1), bound->size);
-		memcpy(reader->first, reader->items.at, reader->items.at_size);
-	}
+	reader->again = NULL;
+	reader->awaits = false;
+	if (!bound)
+		return 0;
+
+	reader->items.id = bound->id;
+	use_items(reader, bound + 1, bound->size);
+	if (reader->items.again)
+		find_second_reading(reader);
 	return 0;
+}
+
+/*
+ * The frames of a thread cannot change before it runs again, but other threads can change a
+ * variable. So only the values of an interpreter come from a second reading.
+ */
+void reader__choose(struct userdata_reader *reader, const struct location *location)
+{
+	if (reader->again && location->form == FORM_KEYED)
+		use_items(reader, reader->again->items, reader->again->size);
+	else if (reader->again)
+		use_items(reader, reader->bound + 1, reader->bound->size);
 }
 
 const struct decoder *reader__decoder(const struct userdata_reader *reader,
 				      const struct location *location)
 {
-	bool known = location->form == FORM_DECODED && location->reading.decoder < MAX_DECODERS;
+	bool known = location__is_decoded(location) && location->reading.decoder < MAX_DECODERS;
 
 	return known ? reader->decoders[location->reading.decoder] : NULL;
 }
@@ -234,16 +279,23 @@ struct frame_search {
 /* An interpreter's function, file and line are those of the innermost frame that is not builtin. */
 static bool take_frame(const struct frame *frame, void *arg)
 {
+	const struct code *code = frame->code;
+	bool builtin = code ? code->builtin : frame->builtin;
 	struct frame_search *search = arg;
 
-	search->found |= search->part == FRAMES_STACK || !frame->builtin;
-	if (search->part == FRAMES_STACK || frame->builtin)
+	search->found |= search->part == FRAMES_STACK || !builtin;
+	if (search->part == FRAMES_STACK || builtin)
 		return true;
 
 	search->out->num = frame->line;
-	search->state = search->part == FRAMES_LINE ? frame->line_state :
-			decoded__set(search->out,
-				     search->part == FRAMES_FILE ? frame->file : frame->function);
+	if (search->part == FRAMES_LINE) {
+		search->state = frame->line_state;
+	} else if (search->part == FRAMES_FILE) {
+		search->state = decoded__set(search->out, code ? code->file : frame->file);
+	} else {
+		search->state = decoded__set(search->out, code ? code->function : frame->function);
+		search->out->frame = *frame;
+	}
 	return false;
 }
 
@@ -264,11 +316,13 @@ static enum userdata_state read_decoded(struct userdata_reader *reader, const st
 	const struct decoder *decoder = reader__decoder(reader, l);
 	enum userdata_state state;
 
-	if (!decoder)
+	if (decoder && decoder->walk_frames && l->reading.part < FRAMES_OWN)
+		state = read_frames(decoder, l, &reader->items, out);
+	else if (decoder && decoder->read)
+		state = decoder->read(l, &reader->items, out);
+	else
 		return USERDATA_NOT_RECORDED;
 
-	state = decoder->read ? decoder->read(l, &reader->items, out) :
-				read_frames(decoder, l, &reader->items, out);
 	reader__rewind(reader);
 
 	out->bytes.state = state;
@@ -283,12 +337,13 @@ enum userdata_state reader__read(struct userdata_reader *reader, const struct lo
 	enum userdata_state state;
 
 	out->num = 0;
+	out->frame.code = NULL;
 	out->bytes = bytes__missing(USERDATA_OK);
 
 	if (l->source == SOURCE_REG)
 		return read_register(&reader->sample, l->index, &out->num);
 
-	if (l->form == FORM_DECODED)
+	if (location__is_decoded(l))
 		return read_decoded(reader, l, out);
 
 	if (l->form == FORM_CHOICE) {

@@ -195,10 +195,10 @@ int schema__add_layout(struct userdata_schema *schema, struct layout *layout)
 	if (!schema->layouts)
 		schema->layouts = calloc(MAX_ID + 1, sizeof(*schema->layouts));
 
-	for (u32 i = 0; i < layout->nr_values; i++) {
-		if (location__can_hide(&layout->values[i]))
-			__atomic_store_n(&schema->layouts_hide, true, __ATOMIC_RELEASE);
-	}
+	for (u32 i = 0; i < layout->nr_values; i++)
+		layout->hides |= location__can_hide(&layout->values[i]);
+	if (layout->hides)
+		__atomic_store_n(&schema->layouts_hide, true, __ATOMIC_RELEASE);
 
 	if (!schema->layouts) {
 		err = -ENOMEM;

@@ -12,6 +12,7 @@
  * @program: the path of the executable, for display only
  * @told: one more than the number of keys that it had when
  *	userdata_schema__next_change() last returned it, or 0
+ * @hides: location__can_hide() holds for one of @values. It is set when the schema gets it.
  * @nr_values: as in its schema
  * @values: where each of those is
  *
@@ -21,6 +22,7 @@ struct layout {
 	u32		id;
 	char		*program;
 	u32		told;
+	bool		hides;
 	u32		nr_values;
 	struct location	values[];
 };

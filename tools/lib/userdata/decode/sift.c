@@ -2,10 +2,10 @@
 /*
  * Taking out of a sample what no value shows.
  *
- * The kernel has no conditions. It copies an optional value that is empty, each layout that a
- * string can have, and the last statement of an idle server. Someone who checks a report
- * before sharing a recording would not know that those bytes are in it. So each value is
- * read, and the sample is written anew with only the bytes that this has taken.
+ * The kernel copies an optional value that is empty, the neighbours of a bit field, and the
+ * last statement of an idle server. Someone who checks a report before sharing a recording
+ * would not know that those bytes are in it. So each value is read, and the sample is written
+ * anew with only the bytes that this has taken.
  */
 #include <stdint.h>
 
@@ -107,10 +107,23 @@ static void sift_fields(struct userdata_reader *reader, u8 *out)
 	}
 }
 
+/* Keep the items of the nodes @first to @last as they are. */
+static void keep_whole(const struct items *items, u8 first, u8 last)
+{
+	items__for_all(items, item) {
+		if (item->node >= first && item->node <= last)
+			memcpy(items->kept + ((const u8 *)item - items->data), item, item_span(item));
+	}
+}
+
 static void read_values(struct userdata_reader *reader)
 {
 	const struct layout *layout = reader->layout;
+	u8 kept_from = 0;
 	struct decoded out;
+
+	if (reader->items.again)
+		keep_whole(&reader->items, 0, 0);
 
 	/* A record puts other bytes in the place of some, so it goes before what shows those. */
 	for (int records = 1; layout && records >= 0; records--) {
@@ -122,8 +135,16 @@ static void read_values(struct userdata_reader *reader)
 				continue;
 
 			reader->sieve->record = l;
-			if (!reader__check(reader, l))
+			if (reader__check(reader, l))
+				continue;
+
+			/* The values of an interpreter all have the same nodes. */
+			if (l->form != FORM_KEYED) {
 				reader__read(reader, l, &out);
+			} else if (l->form_node != kept_from) {
+				kept_from = l->form_node;
+				keep_whole(&reader->items, l->form_node, l->index);
+			}
 		}
 	}
 }
@@ -197,6 +218,8 @@ size_t userdata_reader__sift(struct userdata_reader *reader, void *out, size_t r
 	if (room < sample->size)
 		return 0;
 
+	if (reader->again)
+		reader__choose(reader, &(struct location) { });
 	if (reader->bound)
 		size = reader->items.data - (const u8 *)sample->data;
 
@@ -205,6 +228,11 @@ size_t userdata_reader__sift(struct userdata_reader *reader, void *out, size_t r
 	sift_fields(reader, out);
 	if (!reader->bound)
 		return size;
+
+	if (reader->layout && !reader->layout->hides) {
+		memcpy(out + size, sample->data + size, sample->size - size);
+		return sample->size;
+	}
 
 	end = sift_items(reader, out + size, out + round_down(min_t(size_t, room, UINT16_MAX), 8));
 	if (!end)

@@ -99,7 +99,7 @@ static void get_reading(struct input *in, struct reading *reading)
 /* A decoder can have thousands of names, and their numbers are small. */
 static size_t number_size(const struct location *l)
 {
-	return l->form == FORM_DECODED ? 4 : 8;
+	return location__is_decoded(l) ? 4 : 8;
 }
 
 static void put_location(FILE *out, const struct location *l, bool with_names)
@@ -137,7 +137,7 @@ static void put_location(FILE *out, const struct location *l, bool with_names)
 		put_string(out, l->names.all[i].name);
 	}
 
-	if (l->form == FORM_DECODED)
+	if (location__is_decoded(l))
 		put_reading(out, &l->reading);
 }
 
@@ -172,7 +172,7 @@ static void get_place(struct input *in, struct location *l)
 			in->bad = true;
 	}
 
-	if (l->form == FORM_DECODED)
+	if (location__is_decoded(l))
 		get_reading(in, &l->reading);
 }
 

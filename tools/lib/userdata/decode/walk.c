@@ -5,8 +5,6 @@
 #include "decode/otel.h"
 #include "decode/read.h"
 
-#define MAX_FRAME_NAME	1024
-
 /* Find value @i in the program that the sample is from. Returns why it is not there, if so. */
 static enum userdata_state locate(const struct userdata_reader *reader, unsigned int i,
 				  const struct location **location)
@@ -40,12 +38,25 @@ static enum userdata_state locate(const struct userdata_reader *reader, unsigned
 	return USERDATA_OK;
 }
 
+/* The same, but the value also has to pass its guards, and can be read afterwards. */
+static enum userdata_state prepare(struct userdata_reader *reader, unsigned int i,
+				   const struct location **location)
+{
+	enum userdata_state state = locate(reader, i, location);
+
+	if (state)
+		return state;
+
+	reader__choose(reader, *location);
+	return reader__check(reader, *location);
+}
+
 /* Read value @i. Returns its location if its guards hold, or else NULL. */
 static const struct location *read_value(struct userdata_reader *reader, unsigned int i,
 					 struct decoded *out)
 {
 	const struct location *location;
-	enum userdata_state state = locate(reader, i, &location) ?: reader__check(reader, location);
+	enum userdata_state state = prepare(reader, i, &location);
 
 	if (state) {
 		location = NULL;
@@ -216,11 +227,30 @@ static void give_labels(struct walk *walk, const struct location *l, struct user
 	give_label(value, walk);
 }
 
+#define BUILTIN_FILE	"[builtin]"
+
+/* @frame has a code. */
+static struct userdata_frame show_frame(const struct frame *frame)
+{
+	struct code *code = frame->code;
+
+	return (struct userdata_frame) {
+		.function	= code->names[0],
+		.file		= code->builtin && !code->file.size ? BUILTIN_FILE : code->names[1],
+		.line		= frame->line_state ? 0 : frame->line,
+		.first_line	= code->first_line,
+		.cookie		= &code->cookie,
+		.is_builtin	= code->builtin,
+		.is_entry	= frame->is_entry,
+	};
+}
+
 static void give(struct walk *walk)
 {
 	struct userdata_reader *reader = walk->reader;
 	const struct userdata_declaration *d = &reader->sample.schema->declarations[walk->index];
 	struct userdata_value value = { .name = d->name, .name_len = strlen(d->name) };
+	struct userdata_frame frame;
 	struct decoded out;
 	const struct location *l = read_value(reader, walk->index, &out);
 	const struct decoder *decoder = l ? reader__decoder(reader, l) : NULL;
@@ -236,6 +266,10 @@ static void give(struct walk *walk)
 	value.state = out.bytes.state;
 	if (!value.state)
 		fill(l, &out, &value);
+	if (!value.state && out.frame.code) {
+		frame = show_frame(&out.frame);
+		value.frame = &frame;
+	}
 	if (!value.state && decoder && decoder->finish)
 		decoder->finish(l, &reader->items, &value, &reader->memory[l->reading.decoder]);
 
@@ -245,15 +279,25 @@ static void give(struct walk *walk)
 		give_labels(walk, l, &value);
 }
 
-void userdata_reader__walk(struct userdata_reader *reader, userdata_value_fn fn, void *arg)
+void userdata_reader__seek(struct userdata_reader *reader, const char *name, userdata_value_fn fn,
+			   void *arg)
 {
 	const struct userdata_schema *schema = reader->sample.schema;
 
 	for (struct walk walk = { reader, 0, fn, arg }; walk.index < schema->nr_values;
 	     walk.index++) {
-		if (schema->declarations[walk.index].is_labels || is_shown(reader, walk.index))
+		const struct userdata_declaration *d = &schema->declarations[walk.index];
+
+		if (name && !d->is_labels && !d->members && strcmp(d->name, name))
+			continue;
+		if (d->is_labels || is_shown(reader, walk.index))
 			give(&walk);
 	}
+}
+
+void userdata_reader__walk(struct userdata_reader *reader, userdata_value_fn fn, void *arg)
+{
+	userdata_reader__seek(reader, NULL, fn, arg);
 }
 
 enum userdata_state userdata_reader__why_absent(struct userdata_reader *reader, const char *name)
@@ -277,39 +321,43 @@ enum userdata_state userdata_reader__why_absent(struct userdata_reader *reader, 
 struct frame_walk {
 	userdata_frame_fn	fn;
 	void			*arg;
-	bool			any;
+	bool			any, stopped;
 };
 
-static const char *to_name(struct bytes text, char name[USERDATA_ESCAPED_SIZE(MAX_FRAME_NAME)])
+static noinline bool give_frame_with_names(const struct frame *frame, struct frame_walk *walk)
 {
-	u8 buf[MAX_FRAME_NAME];
+	char names[2][FRAME_NAME_SIZE];
 
-	if (text.state)
-		return userdata_state__name(text.state);
-
-	text = bytes__mark(text, buf, sizeof(buf));
-	return userdata_escape_name(name, text.data, text.size) ? name : "\"\"";
+	return walk->fn(&(struct userdata_frame) {
+		.function	= bytes__frame_name(frame->function, names[0]),
+		.file		= frame->builtin && !frame->file.size ? BUILTIN_FILE :
+				  bytes__frame_name(frame->file, names[1]),
+		.line		= frame->line_state ? 0 : frame->line,
+		.is_builtin	= frame->builtin,
+		.is_entry	= frame->is_entry,
+	}, walk->arg);
 }
 
 static bool give_frame(const struct frame *frame, void *arg)
 {
-	char names[2][USERDATA_ESCAPED_SIZE(MAX_FRAME_NAME)];
 	struct frame_walk *walk = arg;
+	struct userdata_frame shown;
 
 	walk->any = true;
-	return walk->fn(&(struct userdata_frame) {
-		.function	= to_name(frame->function, names[0]),
-		.file		= frame->builtin && !frame->file.size ? "[builtin]" :
-				  to_name(frame->file, names[1]),
-		.line		= frame->line_state ? 0 : frame->line,
-	}, walk->arg);
+	if (frame->code) {
+		shown = show_frame(frame);
+		walk->stopped = !walk->fn(&shown, walk->arg);
+	} else {
+		walk->stopped = !give_frame_with_names(frame, walk);
+	}
+	return !walk->stopped;
 }
 
 enum userdata_state userdata_reader__walk_frames(struct userdata_reader *reader,
 						 userdata_frame_fn fn, void *arg)
 {
 	enum userdata_state state = USERDATA_NOT_RECORDED;
-	struct frame_walk walk = { fn, arg, false };
+	struct frame_walk walk = { .fn = fn, .arg = arg };
 
 	reader->entries = NULL;
 	for (u32 i = 0; i < reader->sample.schema->nr_values; i++) {
@@ -320,13 +368,20 @@ enum userdata_state userdata_reader__walk_frames(struct userdata_reader *reader,
 		if (reader->sample.schema->declarations[i].type != USERDATA_TYPE_STACK)
 			continue;
 
-		missing = locate(reader, i, &l) ?: reader__check(reader, l);
+		missing = prepare(reader, i, &l);
 		decoder = missing ? NULL : reader__decoder(reader, l);
 		if (decoder && decoder->walk_frames) {
 			reader->entries = decoder->entries;
 			state = decoder->walk_frames(l, &reader->items, give_frame, &walk);
 			reader__rewind(reader);
-			return state ?: walk.any ? USERDATA_OK : USERDATA_NULL;
+			state = state ?: walk.any ? USERDATA_OK : USERDATA_NULL;
+
+			/* userdata_reader__state() would have to go through all frames again. */
+			if (!walk.stopped && !(reader->sample.other_program & BIT_ULL(i))) {
+				reader->known |= BIT_ULL(i);
+				reader->states[i] = state;
+			}
+			return state;
 		}
 
 		if (missing && state != USERDATA_SKIPPED)
@@ -335,11 +390,28 @@ enum userdata_state userdata_reader__walk_frames(struct userdata_reader *reader,
 	return state;
 }
 
-bool userdata_reader__runs_frames(const struct userdata_reader *reader, const char *symbol)
+enum userdata_keys userdata_reader__keys(struct userdata_reader *reader)
 {
-	for (const char * const *entry = reader->entries; entry && *entry; entry++) {
-		if (!strncmp(symbol, *entry, strlen(*entry)))
-			return true;
+	struct decoded out;
+
+	reader->items.lacks_key = false;
+	for (u32 i = 0; reader->layout && i < reader->layout->nr_values; i++) {
+		if (reader->layout->values[i].form == FORM_KEYED)
+			read_value(reader, i, &out);
 	}
-	return false;
+
+	if (reader->items.lacks_key)
+		return USERDATA_KEYS_UNKNOWN;
+	return reader->awaits ? USERDATA_KEYS_AWAITED : USERDATA_KEYS_KNOWN;
+}
+
+enum userdata_role userdata_reader__runs_frames(const struct userdata_reader *reader,
+						const char *symbol)
+{
+	for (const struct entry *entry = reader->entries; entry && entry->prefix; entry++) {
+		if (*symbol == *entry->prefix &&
+		    !strncmp(symbol, entry->prefix, strlen(entry->prefix)))
+			return entry->role;
+	}
+	return USERDATA_ROLE_NONE;
 }

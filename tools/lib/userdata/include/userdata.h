@@ -199,6 +199,30 @@ const char *userdata_enum__find(const struct userdata_enum *names, const char *t
 #define USERDATA_CUT_MARK	"...[cut]"
 
 /**
+ * struct userdata_frame - a call in an interpreter
+ * @function: its name, escaped by userdata_escape_name(); or the name of a state
+ * @file: its source file, in the same way; or "[builtin]"
+ * @line: the line that is being run, or 0 if that is not known
+ * @first_line: the line at which the function starts, or 0. It tells two functions of one
+ *	name in one file apart.
+ * @cookie: %NULL, or a place for the caller's own use, which starts as %NULL and lasts as
+ *	long as the reader. Frames that share it have the same @function, @file,
+ *	@first_line and @is_builtin, so the caller need look those up only once.
+ * @is_builtin: the function is native code, or otherwise part of the interpreter
+ * @is_entry: native code has entered the interpreter to run this frame. So this is the
+ *	outermost of the frames for which one call of the interpreter's loop stands.
+ */
+struct userdata_frame {
+	const char	*function;
+	const char	*file;
+	__u64		line;
+	__u64		first_line;
+	void		**cookie;
+	bool		is_builtin;
+	bool		is_entry;
+};
+
+/**
  * struct userdata_value - one value of one sample
  * @name: any bytes, with no NUL at the end
  * @name_len: the number of those bytes
@@ -214,6 +238,7 @@ const char *userdata_enum__find(const struct userdata_enum *names, const char *t
  * @len: the number of those bytes, at most %PERF_USER_DATA_MAX_SIZE
  * @names: set if the value is a named number of this enumeration. The value is then a
  *	string that has the name, and @num is set too.
+ * @frame: set if the value is the function of this frame of an interpreter
  */
 struct userdata_value {
 	const char			*name;
@@ -230,6 +255,7 @@ struct userdata_value {
 	const __u8			*data;
 	size_t				len;
 	const struct userdata_enum	*names;
+	const struct userdata_frame	*frame;
 };
 
 bool userdata_value__is_named(const struct userdata_value *value, const char *name);
@@ -412,25 +438,13 @@ struct userdata_sample {
 	bool				swapped;
 };
 
-/**
- * struct userdata_frame - a call in an interpreter
- * @function: its name, escaped by userdata_escape_name(); or the name of a state
- * @file: its source file, in the same way; or "[builtin]"
- * @line: the line that is being run, or 0 if that is not known
- */
-struct userdata_frame {
-	const char	*function;
-	const char	*file;
-	__u64		line;
-};
-
 /* What these are given is valid only during the call. The second returns whether to go on. */
 typedef void (*userdata_value_fn)(const struct userdata_value *value, void *arg);
 typedef bool (*userdata_frame_fn)(const struct userdata_frame *frame, void *arg);
 
 /*
- * A reader makes values of one sample at a time. It also remembers the SQL statements that
- * it has seen, to give each of them one name, so use one reader for a whole profile.
+ * A reader makes values of one sample at a time. It also remembers what keys stand for, and
+ * the SQL statements that it has seen, so use one reader for a whole profile.
  */
 struct userdata_reader;
 
@@ -444,8 +458,36 @@ void userdata_reader__delete(struct userdata_reader *reader);
  */
 int userdata_reader__load(struct userdata_reader *reader, const struct userdata_sample *sample);
 
+/*
+ * The kernel sends the names of an interpreter's function once, in a PERF_RECORD_USER_DATA, and
+ * a sample has only their key. Pass each such record to this function before loading the samples
+ * that follow it. @record comes after the record's header, and @size bytes can be read there.
+ * As for a sample, the kernel's structures must be in this machine's byte order.
+ */
+int userdata_reader__learn(struct userdata_reader *reader,
+			   const struct perf_user_data_record *record, size_t size);
+
+/**
+ * enum userdata_keys - whether a reader has learnt the keys of its sample
+ * @USERDATA_KEYS_KNOWN: it has learnt all of them
+ * @USERDATA_KEYS_AWAITED: the kernel could not read all of the sample, and may send a second
+ *	reading when the thread returns to user mode. Loading the sample after that gives more.
+ * @USERDATA_KEYS_UNKNOWN: it has missed a record from before the sample, as it can in a ring
+ *	that overwrites itself. The stack ends there, with %USERDATA_NOT_RECORDED.
+ */
+enum userdata_keys {
+	USERDATA_KEYS_KNOWN,
+	USERDATA_KEYS_AWAITED,
+	USERDATA_KEYS_UNKNOWN,
+};
+
+enum userdata_keys userdata_reader__keys(struct userdata_reader *reader);
+
 /* Call @fn with each value, even if it is missing, and with each label that the sample has. */
 void userdata_reader__walk(struct userdata_reader *reader, userdata_value_fn fn, void *arg);
+/* The same, but save the time for declarations that cannot give a value called @name. */
+void userdata_reader__seek(struct userdata_reader *reader, const char *name, userdata_value_fn fn,
+			   void *arg);
 /* Returns the state of declaration @index as a whole. */
 enum userdata_state userdata_reader__state(struct userdata_reader *reader, unsigned int index);
 /* Returns why userdata_reader__walk() gives no value called @name. */
@@ -457,12 +499,29 @@ enum userdata_state userdata_reader__why_absent(struct userdata_reader *reader, 
  */
 enum userdata_state userdata_reader__walk_frames(struct userdata_reader *reader,
 						 userdata_frame_fn fn, void *arg);
-/* After that: is the native function @symbol one in which the interpreter runs those frames? */
-bool userdata_reader__runs_frames(const struct userdata_reader *reader, const char *symbol);
+
+/**
+ * enum userdata_role - what a native function has to do with running an interpreter's frames
+ * @USERDATA_ROLE_NONE: nothing
+ * @USERDATA_ROLE_LOOP: it is the interpreter's loop, which is called once for each frame
+ *	that has @is_entry
+ * @USERDATA_ROLE_IN_LOOP: the loop calls it to run instructions
+ * @USERDATA_ROLE_CALLS_LOOP: native code calls it to enter the loop
+ */
+enum userdata_role {
+	USERDATA_ROLE_NONE,
+	USERDATA_ROLE_LOOP,
+	USERDATA_ROLE_IN_LOOP,
+	USERDATA_ROLE_CALLS_LOOP,
+};
+
+/* Returns the role of the native function @symbol in running the frames that were walked last. */
+enum userdata_role userdata_reader__runs_frames(const struct userdata_reader *reader,
+						const char *symbol);
 
 /*
- * The kernel has no conditions, so it can copy bytes that no value shows, such as the last
- * statement of an idle server. Write the user data to @out without those, for storing it.
+ * The kernel can copy bytes that no value shows, such as the last statement of an idle
+ * server. Write the user data to @out without those, for storing it.
  * The sample must be from this machine, and @room at least its size. Returns the size of the
  * result, which can be larger than before; or 0 if it does not fit.
  */
@@ -601,6 +660,12 @@ const pid_t *userdata_session__pids(const struct userdata_session *session, size
  */
 int userdata_session__start(struct userdata_session *session, pid_t child,
 			    struct userdata_error *error);
+/*
+ * Have the kernel send the record of each key again, for a reader that starts here. A sample that
+ * reaches its ring after this has returned needs no record from before the call. This takes
+ * some milliseconds, unless no process has had keys so far. It then returns false.
+ */
+bool userdata_session__forget_keys(struct userdata_session *session);
 /* End the session's threads. The schema does not change after this. It can be repeated. */
 void userdata_session__stop(struct userdata_session *session);
 /*

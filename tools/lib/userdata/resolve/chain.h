@@ -51,7 +51,6 @@ struct chain {
  * @length_size: the size of the integer that says how long a text is. If it is 0, a
  *	slice has its length in the word after its pointer.
  * @length: leads to that integer
- * @nonzero_at: with %FORM_SHORT, the address of any word that is never 0
  */
 struct place {
 	struct chain		chain;
@@ -65,7 +64,6 @@ struct place {
 	struct userdata_enum	names;
 	u8			length_size;
 	struct path		length;
-	u64			nonzero_at;
 };
 
 static inline void path__add(struct path *path, u64 offset)

@@ -27,6 +27,7 @@
 #include <inttypes.h>
 
 #include "decode/attr.h"
+#include "resolve/nodes.h"
 #include "resolve/place.h"
 #include "resolve/plan.h"
 
@@ -35,48 +36,11 @@
 /* A stack keeps this many bytes, whatever else is asked for. */
 #define MIN_BUDGET	16384
 
-static bool repeats(const struct perf_user_data_node *node)
-{
-	return node->action >= PERF_USER_DATA_REPEAT_LIST;
-}
-
-static u64 item_size(const struct perf_user_data_node *node)
-{
-	return node->action ? sizeof(struct perf_user_data_item) + PERF_ALIGN(node->max, 4) : 0;
-}
-
-/* Work out the most that a sample can cost, as the kernel will count it. */
-static void add_up(const struct plan *plan, u64 *steps, u64 *size)
-{
-	*steps = 0;
-	*size = 0;
-
-	for (unsigned int nr = 1; nr <= plan->nr_nodes; nr++) {
-		const struct perf_user_data_node *node = &plan->nodes[nr - 1];
-		unsigned int first = nr;
-		u64 element = 0;
-
-		if (!repeats(node)) {
-			*steps += 1;
-			*size += item_size(node);
-			continue;
-		}
-
-		while (nr < plan->nr_nodes && plan->nodes[nr].parent >= first)
-			element += item_size(&plan->nodes[nr++]);
-
-		*steps += (nr - first + 1) * node->max + 1;
-		*size += sizeof(struct perf_user_data_item);
-		*size += node->budget ? min(node->max * element, node->budget + element) :
-					node->max * element;
-	}
-}
-
 /* A stack has the room that the other values leave. Take @excess bytes from it. */
 static bool make_room(struct plan *plan, u64 excess)
 {
 	for (unsigned int i = 0; i < plan->nr_nodes; i++) {
-		if (plan->nodes[i].budget >= MIN_BUDGET + excess) {
+		if (node__repeats(&plan->nodes[i]) && plan->nodes[i].budget >= MIN_BUDGET + excess) {
 			plan->nodes[i].budget -= excess;
 			return true;
 		}
@@ -87,46 +51,95 @@ static bool make_room(struct plan *plan, u64 excess)
 #define tree__too_big(tree, ...) \
 	((tree)->err = program__fail((tree)->program, USERDATA_ERR_TOO_BIG, __VA_ARGS__))
 
-/*
- * A node that is there already is shared, and with it the path to it. That does not go for a
- * list or an array, since a subtree cannot be added to later.
- */
-u8 tree__add_node(struct tree *tree, const struct perf_user_data_node *node)
+static void check_cost(struct tree *tree)
 {
 	struct plan *plan = tree->plan;
-	u64 steps, size;
+	struct cost cost;
 
-	if (tree->err)
-		return 0;
-
-	for (unsigned int i = 0; !repeats(node) && i < plan->nr_nodes; i++) {
-		if (!memcmp(node, &plan->nodes[i], sizeof(*node)))
-			return i + 1;
-	}
-
-	if (plan->nr_nodes == PERF_USER_DATA_MAX_NODES) {
-		tree__too_big(tree, "too many loads and values: a program can have at most %d",
-			      PERF_USER_DATA_MAX_NODES);
-		return 0;
-	}
-
-	plan->nodes[plan->nr_nodes++] = *node;
 	do {
-		add_up(plan, &steps, &size);
-	} while (size > PERF_USER_DATA_MAX_ITEMS_SIZE &&
-		 make_room(plan, size - PERF_USER_DATA_MAX_ITEMS_SIZE));
+		cost = nodes__cost(plan->nodes, 1, plan->nr_nodes);
+	} while (cost.size > PERF_USER_DATA_MAX_ITEMS_SIZE &&
+		 make_room(plan, cost.size - PERF_USER_DATA_MAX_ITEMS_SIZE));
 
-	if (size > PERF_USER_DATA_MAX_ITEMS_SIZE)
+	if (max(cost.size, cost.once_size) > PERF_USER_DATA_MAX_ITEMS_SIZE)
 		tree__too_big(tree,
 			      "too many bytes: this makes %" PRIu64
 			      ", and a sample holds at most %d; ask for fewer with :TYPE[N]",
-			      size, PERF_USER_DATA_MAX_ITEMS_SIZE);
-	else if (steps > PERF_USER_DATA_MAX_STEPS)
+			      max(cost.size, cost.once_size), PERF_USER_DATA_MAX_ITEMS_SIZE);
+	else if (cost.steps > PERF_USER_DATA_MAX_STEPS)
 		tree__too_big(tree,
 			      "too many frames and labels: this makes %" PRIu64
 			      " steps, and a sample takes at most %d",
-			      steps, PERF_USER_DATA_MAX_STEPS);
+			      cost.steps, PERF_USER_DATA_MAX_STEPS);
+}
+
+static u8 append(struct tree *tree, const struct perf_user_data_node *node, bool is_own)
+{
+	struct plan *plan = tree->plan;
+
+	if (!tree->err && (plan->nr_nodes == PERF_USER_DATA_MAX_NODES || tree->depth == MAX_BLOCKS))
+		tree__too_big(tree, "too many loads and values: a program can have at most %d",
+			      PERF_USER_DATA_MAX_NODES);
+	if (tree->err)
+		return 0;
+
+	plan->nodes[plan->nr_nodes++] = *node;
+	plan->is_own[plan->nr_nodes] = is_own;
+	for (unsigned int i = 0; i < tree->depth; i++)
+		plan->nodes[tree->blocks[i] - 1].block++;
+	if (node__has_block(node))
+		tree->blocks[tree->depth++] = plan->nr_nodes;
+
+	check_cost(tree);
 	return tree->err ? 0 : plan->nr_nodes;
+}
+
+/*
+ * A node that is there already is shared, and with it the path to it. That does not go for a
+ * repeat, since a subtree cannot be added to later, nor for a node that is not always run.
+ */
+u8 tree__add_node(struct tree *tree, const struct perf_user_data_node *node)
+{
+	const struct plan *plan = tree->plan;
+	bool is_own = tree->depth || (tree->first_keyed && !tree->last_keyed) ||
+		      plan->is_own[node->parent] || node->action > PERF_USER_DATA_REPEAT_VECTOR;
+
+	for (unsigned int nr = 1; !is_own && !node__repeats(node) && nr <= plan->nr_nodes; nr++) {
+		if (!plan->is_own[nr] && !memcmp(node, &plan->nodes[nr - 1], sizeof(*node)))
+			return tree->err ? 0 : nr;
+	}
+	return append(tree, node, is_own);
+}
+
+u8 tree__variable(struct tree *tree, u8 node, s64 offset)
+{
+	return append(tree, &(struct perf_user_data_node) { NODE_AT(node, offset) }, true);
+}
+
+void tree__else(struct tree *tree)
+{
+	if (!tree->err)
+		tree__add(tree, .parent = tree->blocks[--tree->depth],
+			  .action = PERF_USER_DATA_ELSE);
+}
+
+void tree__end(struct tree *tree)
+{
+	tree->depth -= !tree->err;
+}
+
+void tree__begin_keyed(struct tree *tree)
+{
+	tree->first_keyed = tree->plan->nr_nodes + 1;
+}
+
+bool plan__has_keys(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_nodes; i++) {
+		if (plan->nodes[i].action == PERF_USER_DATA_ONCE)
+			return true;
+	}
+	return false;
 }
 
 /* Add the nodes of @path but for its last node, and return that node. */
@@ -166,21 +179,6 @@ u8 tree__beside(struct tree *tree, u8 node, s64 offset)
 	return offset ? tree__add(tree, NODE_AT(node, offset)) : node;
 }
 
-/*
- * A description has no conditions, but a count that cannot be read stops what it counts. The
- * bits are shifted to the top of an address, where they are all that is left of what was
- * loaded. The offset makes that address @tree->known_pointer if they are as expected, and
- * otherwise an address far from any memory. On arm64 the bits above 55 are a tag.
- */
-u8 tree__condition(struct tree *tree, u8 node, u8 low, u8 bits, u64 expected)
-{
-	u8 shift = (tree->program->machine == EM_AARCH64 ? 56 : 64) - low - bits;
-
-	return tree__add(tree, NODE_AT(node, tree->known_pointer - (expected << low << shift)),
-			 .load = sizeof(u32), .clear = low, .shift = shift,
-			 NODE_BYTES(sizeof(u64)));
-}
-
 /* Add a guard to @location for each check of @chain that it has no guard for yet. */
 static int add_guards(struct tree *tree, const struct chain *chain, struct location *location)
 {
@@ -209,11 +207,15 @@ struct location *tree__give(struct tree *tree, enum role role,
 	if (!location || tree->err)
 		return NULL;
 
+	/* The nodes of the guards come later, and are not among those. */
+	tree->last_keyed = tree->last_keyed ?: tree->plan->nr_nodes;
+
 	location->type = type;
 	location->size = userdata_type__is_number(type) ? sizeof(u64) : 0;
 	location->source = SOURCE_ITEM;
-	location->index = node;
-	location->form = FORM_DECODED;
+	location->index = tree->first_keyed ? tree->last_keyed : node;
+	location->form = tree->first_keyed ? FORM_KEYED : FORM_DECODED;
+	location->form_node = tree->first_keyed;
 	location->limit = tree->limit;
 	location->reading = tree->reading;
 	location->reading.part = part;
@@ -243,24 +245,18 @@ static u8 add_copy(struct tree *tree, const struct path *path, enum userdata_typ
  * A string of libc++ is either three words (capacity, length, pointer) of which the first is
  * odd, or a byte and a short text. The rest of a short string has whatever was there before,
  * which may be an earlier text or a pointer to one, and must not be read.
- *
- * So the long form is read as an array of one element, whose count can be read only if the first
- * word is odd. This works as tree__condition() does, but in a 32-bit program too.
  */
 static u8 add_long_string(struct tree *tree, const struct place *place)
 {
-	u8 word = tree->program->word;
-	u8 shift = tree->program->machine == EM_AARCH64 ? 55 : 8 * word - 1;
-	u8 object = tree__path(tree, &place->chain.path, 0), cond, element, length, pointer;
+	u8 object = tree__path(tree, &place->chain.path, 0), word = tree->program->word;
+	u8 length, node;
 
-	cond = tree__add(tree, NODE_AT(object, place->nonzero_at - (1ULL << shift)), .load = word,
-			 .shift = shift, NODE_BYTES(word));
-	element = tree__add(tree, .parent = object, .action = PERF_USER_DATA_REPEAT_ARRAY,
-			    .count = cond, .max = 1);
-	length = tree__add(tree, NODE_AT(element, word), NODE_BYTES(word));
-	pointer = tree__add(tree, NODE_AT(element, 2 * word));
-	return tree__add(tree, .parent = pointer, .load = word, NODE_BYTES(place->size),
-			 .count = length);
+	tree__add(tree, NODE_AT(object, 0), NODE_IF(EQUAL, 1, 1));
+	length = tree__add(tree, NODE_AT(object, word), NODE_BYTES(word));
+	node = tree__beside(tree, object, 2 * word);
+	node = tree__add(tree, .parent = node, .load = word, NODE_BYTES(place->size), .count = length);
+	tree__end(tree);
+	return node;
 }
 
 /* Have @place copied, without its checks. */
@@ -347,7 +343,7 @@ bool plan__is_window(const struct plan *plan)
 		const struct perf_user_data_node *node = &plan->nodes[i];
 
 		if (node->base != PERF_USER_DATA_BASE_TLS || node->offset < -WINDOW ||
-		    node->offset > WINDOW - node->max)
+		    node->offset > WINDOW - node->max || node->action > PERF_USER_DATA_COPY_STRING)
 			return false;
 	}
 	return true;
@@ -375,6 +371,13 @@ void plan__debug(const struct plan *plan, const struct userdata_schema *schema,
 
 		if (location->source != SOURCE_ITEM)
 			continue;
+
+		if (location->form == FORM_KEYED) {
+			log__print(USERDATA_LOG_DEBUG, "%s = nodes %u to %u in %s",
+				   schema->declarations[i].name, location->form_node,
+				   location->index, layout->program);
+			continue;
+		}
 
 		scnprintf_node(plan, location->index, path, sizeof(path));
 		log__print(USERDATA_LOG_DEBUG, "%s = %s %s[%u] in %s", schema->declarations[i].name,

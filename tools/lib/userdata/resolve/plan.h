@@ -7,6 +7,7 @@
 #include "resolve/expr.h"
 
 #define MAX_EXTRAS		4
+#define MAX_BLOCKS		16
 
 /* What a value is to its expression. Only a preset has more than the first. */
 enum role {
@@ -22,6 +23,7 @@ enum role {
  * struct plan - what expressions come to, in one program or process
  * @nr_nodes: entries in @nodes
  * @nodes: the description, for the kernel
+ * @is_own: by the number of a node, whether it cannot be shared with another value
  * @layout: what the items of those nodes mean, for the reader of the samples
  * @values: by role, the entries of @layout for the expression that is being added. An entry
  *	is %NULL if it is not asked for, or if another preset has given it.
@@ -31,6 +33,7 @@ enum role {
 struct plan {
 	unsigned int			nr_nodes;
 	struct perf_user_data_node	nodes[PERF_USER_DATA_MAX_NODES];
+	bool				is_own[PERF_USER_DATA_MAX_NODES + 1];
 	struct layout			*layout;
 	struct location			*values[ROLE_MAX];
 	const void			*owners[USERDATA_MAX_VALUES];
@@ -46,6 +49,8 @@ int plan__add_value(struct plan *plan, struct program *program, struct place *pl
 
 /* Does @plan stay so near the thread pointer that reading takes no right to ptrace? */
 bool plan__is_window(const struct plan *plan);
+/* Does @plan read the frames of an interpreter? */
+bool plan__has_keys(const struct plan *plan);
 /* Log the path of each value. */
 void plan__debug(const struct plan *plan, const struct userdata_schema *schema,
 		 const struct layout *layout);
@@ -55,9 +60,12 @@ void plan__debug(const struct plan *plan, const struct userdata_schema *schema,
  * @plan: gets the nodes
  * @program: the program that they are for. The macros below assume that it has 64 bits.
  * @chain: leads to where the nodes start
- * @known_pointer: for tree__condition(), the address of a word that is always a pointer
  * @reading: the caller fills this in, for tree__give()
  * @limit: the caller fills this in too; see &struct location
+ * @depth: entries in @blocks
+ * @blocks: the nodes whose blocks are being added to, from the outermost
+ * @first_keyed: see tree__begin_keyed()
+ * @last_keyed: the last of those nodes, once a value has been given
  * @err: the first failure, after which nothing is added
  *
  * The functions that add a node return its number, or 0 after a failure. A node's address is
@@ -67,9 +75,10 @@ struct tree {
 	struct plan			*plan;
 	struct program			*program;
 	struct chain			chain;
-	u64				known_pointer;
 	struct reading			reading;
 	u16				limit;
+	u8				depth, blocks[MAX_BLOCKS];
+	u8				first_keyed, last_keyed;
 	int				err;
 };
 
@@ -81,8 +90,30 @@ u8 tree__add_node(struct tree *tree, const struct perf_user_data_node *node);
 /* These are initializers for tree__add(). */
 #define NODE_AT(from, at)	.parent = (from), .offset = (at)
 #define NODE_BEHIND(from, at)	.parent = (from), .load = sizeof(u64), .offset = (at)
+/* Nothing is left of the pointer at @from after all these bits are cleared. */
+#define NODE_NULL(from)		NODE_BEHIND(from, 0), .clear = 63
 #define NODE_BYTES(size)	.action = PERF_USER_DATA_COPY_BYTES, .max = (size)
 #define NODE_STRING(size)	.action = PERF_USER_DATA_COPY_STRING, .max = (size)
+#define NODE_KEY(size)		.action = PERF_USER_DATA_KEY, .max = (size)
+#define NODE_TABLE(nr)		.action = PERF_USER_DATA_COPY_TABLE, .max = 4096, .count = (nr)
+#define NODE_REPLACE(variable)	.action = PERF_USER_DATA_REPLACE, .target = (variable)
+#define NODE_BREAK(from)	.parent = (from), .action = PERF_USER_DATA_BREAK
+/* Each of these begins a block, which has the nodes that are added until tree__end(). */
+#define NODE_IF(how, bits, num)	.action = PERF_USER_DATA_IF_##how, .mask = (bits), .value = (num)
+/* This is false only if the node has met a NULL pointer. */
+#define NODE_IF_THERE		NODE_IF(EQUAL, 0, 0)
+#define NODE_ONCE		.action = PERF_USER_DATA_ONCE
+
+/* End the block of a comparison, and begin the block for the case that it is false. */
+void tree__else(struct tree *tree);
+void tree__end(struct tree *tree);
+/* Returns a node that is @offset from @node until a NODE_REPLACE() gives it another address. */
+u8 tree__variable(struct tree *tree, u8 node, s64 offset);
+/*
+ * The nodes from here to the first tree__give() may have keys, and the values get %FORM_KEYED.
+ * These nodes must copy nothing that their values do not show.
+ */
+void tree__begin_keyed(struct tree *tree);
 
 /* Add the nodes of @path. The last node copies @size bytes, unless that is 0. */
 u8 tree__path(struct tree *tree, const struct path *path, u16 size);
@@ -90,15 +121,8 @@ u8 tree__path(struct tree *tree, const struct path *path, u16 size);
 u8 tree__beside(struct tree *tree, u8 node, s64 offset);
 
 /*
- * Add a node that makes a subtree conditional, when it is used as the count of that subtree.
- * The count has no limit if @bits bits from bit @low of the u32 at @node are @expected, and
- * otherwise it cannot be read. @bits is at most 16. In the expected case, some bit of the u32
- * from @low on must be set.
- */
-u8 tree__condition(struct tree *tree, u8 node, u8 low, u8 bits, u64 expected);
-
-/*
- * Make the value for @role the @part of what the decoder reads. @node is only for display.
+ * Make the value for @role the @part of what the decoder reads. @node is only for display, and
+ * a value with keys needs none.
  * Returns its location, or NULL if the value is not wanted or there has been a failure.
  */
 struct location *tree__give(struct tree *tree, enum role role,

@@ -285,25 +285,12 @@ static s64 offset_of(struct object *o, const char *name, const char *inner)
 	return member.offset - o->offset;
 }
 
-/* Find a word that is not 0, in a page that has been written to and so is present after a fork. */
-static int find_nonzero(struct program *program, u64 *addr)
-{
-	struct elf_symbol mark = {
-		.module	= program->modules[0],
-		.value	= program->modules[0]->file->mark,
-	};
-
-	return mark.value ? program__address(program, &mark, addr) :
-			    program__auxv(program, AT_PLATFORM, addr);
-}
-
 static int place_short(struct object *o, struct place *place)
 {
 	place->chain = o->chain;
 	place->type = USERDATA_TYPE_SLICE;
 	place->form = FORM_SHORT;
-	return object__reach(o, 0, 3 * o->program->word, &place->chain.path) ?:
-	       find_nonzero(o->program, &place->nonzero_at) ?: 1;
+	return object__reach(o, 0, 3 * o->program->word, &place->chain.path) ?: 1;
 }
 
 static int place_std_string(struct object *o, struct place *place)

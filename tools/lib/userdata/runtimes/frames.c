@@ -6,32 +6,28 @@
 #include "runtimes/frames.h"
 #include "runtimes/runtime.h"
 
+bool frames__are_stack(const struct preset *preset)
+{
+	return preset->tree.plan->values[ROLE_STACK];
+}
+
 u16 frames__name_size(const struct preset *preset)
 {
-	return preset->tree.plan->values[ROLE_STACK] ? FRAMES_STACK_SIZE : preset->value.size;
+	return frames__are_stack(preset) ? FRAMES_STACK_SIZE : preset->value.size;
 }
 
-u8 frames__add(struct preset *preset, u8 action, u8 from, s64 offset, s32 step, u16 few)
-{
-	bool stack = preset->tree.plan->values[ROLE_STACK];
-
-	return tree__add(&preset->tree, NODE_BEHIND(from, offset), .action = action, .step = step,
-			 .max = stack ? FRAMES_DEPTH : few,
-			 .budget = stack ? PERF_USER_DATA_MAX_ITEMS_SIZE : 0);
-}
-
-int frames__give(struct preset *preset, u8 function, u8 file)
+int frames__give(struct preset *preset)
 {
 	struct tree *tree = &preset->tree;
 	struct location *location;
 
 	tree->limit = frames__name_size(preset);
-	location = tree__give(tree, ROLE_MAIN, FRAMES_FUNCTION, USERDATA_TYPE_STRING, function);
+	location = tree__give(tree, ROLE_MAIN, FRAMES_FUNCTION, USERDATA_TYPE_STRING, 0);
 	if (location)
 		location->reading.limit = tree->limit;
 
-	tree__give(tree, ROLE_EXTRA, FRAMES_FILE, USERDATA_TYPE_STRING, file);
-	tree__give(tree, ROLE_LINE, FRAMES_LINE, USERDATA_TYPE_UNSIGNED, file);
-	tree__give(tree, ROLE_STACK, FRAMES_STACK, USERDATA_TYPE_STACK, function);
+	tree__give(tree, ROLE_EXTRA, FRAMES_FILE, USERDATA_TYPE_STRING, 0);
+	tree__give(tree, ROLE_LINE, FRAMES_LINE, USERDATA_TYPE_UNSIGNED, 0);
+	tree__give(tree, ROLE_STACK, FRAMES_STACK, USERDATA_TYPE_STACK, 0);
 	return tree->err;
 }

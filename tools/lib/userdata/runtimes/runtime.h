@@ -21,10 +21,12 @@
  *    process, a little after the process has started.
  *
  * The second half, in decode.c, runs for each sample, perhaps years later and on another
- * machine. The kernel has no conditions, so the nodes copy each form that an object can have,
- * and the &struct decoder picks the right one. It learns which node has copied what from the
- * slots of a &struct reading. The folder's header numbers those slots for both halves. The
- * numbers are in stored schemas, so they can only be appended to. This half needs only libc.
+ * machine. It is a &struct decoder, which learns which node has copied what from the slots of
+ * a &struct reading. The folder's header numbers those slots for both halves. The numbers are
+ * in stored schemas, so they can only be appended to. This half needs only libc.
+ *
+ * An interpreter has a third file, inline.c. It decodes the recordings in which each sample
+ * has the names of its frames, and not their keys. No plan makes such samples.
  */
 #ifndef __USERDATA_RUNTIMES_RUNTIME_H
 #define __USERDATA_RUNTIMES_RUNTIME_H

@@ -17,9 +17,12 @@ struct userdata_reader *userdata_reader__new(void)
 		[DECODER_JAVA]		= &java_decoder,
 		[DECODER_NODE]		= &node_decoder,
 		[DECODER_PHP]		= &php_decoder,
+		[DECODER_PHP_INLINE]	= &php_inline_decoder,
 		[DECODER_POSTGRES]	= &postgres_decoder,
 		[DECODER_PYTHON]	= &python_decoder,
+		[DECODER_PYTHON_INLINE]	= &python_inline_decoder,
 		[DECODER_RUBY]		= &ruby_decoder,
+		[DECODER_RUBY_INLINE]	= &ruby_inline_decoder,
 	};
 
 	return reader__new(decoders);

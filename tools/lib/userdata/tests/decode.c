@@ -1,35 +1,15 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
-/*
- * Properties of stored schemas, of sifting and of escapes, on random schemas and samples.
- * PERF_FUZZ_SEED and PERF_FUZZ_RUNS choose the cases.
- */
+/* Properties of stored schemas, of sifting and of escapes, on random schemas and samples. */
 #include <stdint.h>
 
 #include "decode/otel.h"
-#include "decode/schema.h"
-#include "lib/tap.h"
+#include "lib/property.h"
 
 #define NR_VALUES	8
 /* Each value has nodes of its own: its bytes, their length or start, and a guard. */
 #define NODES_EACH	3
-#define ROOM		16384
 /* The bytes of a value whose guard fails. */
 #define SECRET		'#'
-
-static const struct perf_event_attr attr = {
-	.sample_type		= PERF_SAMPLE_USER_DATA,
-	.sample_user_data[0]	= { .base = PERF_USER_DATA_BASE_BOUND },
-};
-
-struct sample {
-	struct perf_user_data_bound	head;
-	u8				items[ROOM];
-} __aligned(8);
-
-static unsigned int below(unsigned int limit)
-{
-	return random() % limit;
-}
 
 static void make_location(struct location *l, u8 node)
 {
@@ -86,13 +66,11 @@ static struct userdata_schema *make_schema(void)
 /* Returns its data, which is mostly small numbers. */
 static u8 *add_item(struct sample *sample, u8 node, u8 status, size_t size)
 {
-	struct perf_user_data_item *item = (void *)(sample->items + sample->head.size);
+	u8 *data = sample__add(sample, node, status, size);
 
-	*item = (struct perf_user_data_item) { .node = node, .status = status, .size = size };
 	for (size_t i = 0; i < size; i++)
-		item->data[i] = below(4) ? below(4) : 'a' + below(26);
-	sample->head.size += item_span(item);
-	return item->data;
+		data[i] = below(4) ? below(4) : 'a' + below(26);
+	return data;
 }
 
 static void add_value(struct sample *sample, const struct location *l)
@@ -118,44 +96,7 @@ static size_t make_sample(struct sample *sample, const struct userdata_schema *s
 	sample->head.id = 1;
 	for (int i = 0; i < NR_VALUES; i++)
 		add_value(sample, &schema__layout(schema, 1)->values[i]);
-	return sizeof(sample->head) + PERF_ALIGN((size_t)sample->head.size, sizeof(u64));
-}
-
-static void print_value(const struct userdata_value *value, void *out)
-{
-	char text[USERDATA_TEXT_SIZE];
-
-	userdata_value__text(value, USERDATA_QUOTE_ALWAYS, "", text);
-	fprintf(out, "%.*s=%s\n", (int)value->name_len, value->name, text);
-}
-
-/* Load the sample, and return its values as a text to free. */
-static char *show(struct userdata_reader *reader, const struct userdata_schema *schema,
-		  const struct sample *sample, size_t size)
-{
-	size_t len;
-	char *text;
-	FILE *out = open_memstream(&text, &len);
-
-	userdata_reader__load(reader, &(struct userdata_sample) {
-		.sz = sizeof(struct userdata_sample),
-		.schema = schema, .attr = &attr, .data = sample, .size = size,
-	});
-	userdata_reader__walk(reader, print_value, out);
-	fclose(out);
-	return text;
-}
-
-/* Frees both. */
-static bool same(char *a, char *b)
-{
-	bool equal = !strcmp(a, b);
-
-	if (!equal)
-		fprintf(stderr, "%s--- but then ---\n%s", a, b);
-	free(a);
-	free(b);
-	return equal;
+	return sample__size(sample);
 }
 
 static bool sifting_keeps_values(struct userdata_reader *reader, struct userdata_schema *schema)
@@ -243,28 +184,6 @@ static bool escapes_are_undone(struct userdata_reader *reader __maybe_unused,
 			return false;
 	}
 	return userdata_unescape(text) == (ssize_t)len && !memcmp(text, bytes, len);
-}
-
-static void check_property(const char *name,
-			   bool (*holds)(struct userdata_reader *, struct userdata_schema *))
-{
-	unsigned int seed = strtoul(getenv("PERF_FUZZ_SEED") ?: "1", NULL, 0), run;
-	unsigned int runs = strtoul(getenv("PERF_FUZZ_RUNS") ?: "500", NULL, 0);
-	struct userdata_reader *reader = userdata_reader__new();
-	bool good = true;
-
-	srandom(seed);
-	for (run = 0; good && run < runs; run++) {
-		struct userdata_schema *schema = make_schema();
-
-		good = holds(reader, schema);
-		userdata_schema__put(schema);
-	}
-
-	if (!good)
-		printf("# seed %u, run %u\n", seed, run);
-	tap__check(good, "%s", name);
-	userdata_reader__delete(reader);
 }
 
 static void check_changes(void)

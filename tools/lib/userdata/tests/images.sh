@@ -154,7 +154,7 @@ test_node() {
 }
 
 test_php() {
-	local source=process
+	local source=file
 
 	[ "$("$1" -n -r 'echo (int)PHP_ZTS;')" = 0 ] || source='thread-safe PHP'
 	try "$1" "php php:stack" "$source" save 1 "$1" -n "$programs/frames.php"
@@ -168,7 +168,7 @@ test_python3() {
 }
 
 test_ruby() {
-	try "$1" "ruby ruby:stack" process save 2 "$1" --disable-gems "$programs/frames.rb"
+	try "$1" "ruby ruby:stack" process save 3 "$1" --disable-gems "$programs/frames.rb"
 }
 
 # PostgreSQL refuses to run as root.

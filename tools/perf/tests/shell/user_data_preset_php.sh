@@ -11,16 +11,54 @@ needs_marks
 
 script=$(realpath "$(dirname "$0")/user_data/preset-php.php")
 
+check_reuse() {
+	FILES=$(realpath "$tmp") record_marks --user-data php:stack -- "$1" -n "$script" reuse
+	same "$1, code at the address of other code" "$(cat "$tmp/out")" \
+		"$(paste -d : <(stacks | sed 's/;mkdir@.*//; s/.*;//') \
+			<(lines | sed 's/;0$//; s/.*;//'))"
+
+	record_marks --user-data php:stack -- "$1" -n "$script" rebind
+	same "$1, a closure in several classes" "$(cat "$tmp/out")" "$(names)"
+}
+
+check_fork() {
+	local run=("$1" -d opcache.enable_cli=1 -d opcache.file_update_protection=0)
+
+	# Only some builds have both extensions.
+	"${run[@]}" -r 'exit(function_exists("pcntl_fork") && opcache_get_status() ? 0 : 1);' \
+		>/dev/null 2>&1 || return 0
+
+	FILES=$tmp record_marks --user-data php:stack -- "${run[@]}" "$script" fork
+	same "$1, a forked worker" "$(printf '{main};Shop\\fork;work;job%d;mkdir\n' {0..19})" "$(names)"
+}
+
 check() {
 	local run=("$1" -n "$script")
 
-	record_marks --user-data php:stack -- "${run[@]}" places
+	rm -f "$tmp/lines"
+	LINES_TO=$tmp/lines record_marks --user-data php:stack -- "${run[@]}" places
 	same "$1, the interpreter's own stacks" "$(cat "$tmp/out")" "$(names)"
+	same "$1, the interpreter's own lines" "$(cat "$tmp/lines")" "$(lines)"
 	same "$1, files" "{main}@$script;Shop\\places@$script;Shop\\mark@$script;mkdir@[builtin]" \
 		"$(stacks | head -n 1)"
 
+	record_marks --user-data php:stack -- "${run[@]}" delegate
+	same "$1, the line of yield from" "$(grep -n '^.yield from' "$script" | cut -d : -f 1)" \
+		"$(lines | cut -d ';' -f 3)"
+
+	record_marks --user-data php -- "${run[@]}" builtins
+	same "$1, beyond builtin functions" "function=\"Shop\\\\builtins\" file=\"$script\"" "$(values)"
+
 	record_marks --user-data php:stack -- "${run[@]}" depths
 	check_deep "$1"
+
+	check_reuse "$1"
+	check_fork "$1"
+
+	# Only a frame that has called another has a line that can be trusted.
+	record_time --user-data php:stack -- "${run[@]}" spin
+	same "$1, the line of the innermost frame" 'line=[null]' \
+		"$(values | grep -F 'Shop\\spin"' | grep -o 'line=.*' | sort -u)"
 
 	record_time --user-data php -- "${run[@]}" split
 	splits "$1" "function=\"Shop\\\\Report::heavy\" file=\"$script\"" \

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "util/event.h"
 #include "util/evsel.h"
 #include "util/memswap.h"
 #include "util/sample.h"
@@ -61,11 +62,46 @@ static struct perf_user_data_bound *find_bound(const struct perf_sample *sample,
 }
 
 /* Returns the item after @item, or the first for NULL. Its head is within the binding. */
-static struct perf_user_data_item *next_item(struct perf_user_data_bound *bound,
+static struct perf_user_data_item *next_item(const struct perf_user_data_bound *bound,
 					     struct perf_user_data_item *item)
 {
 	item = item ? item + 1 + DIV_ROUND_UP(item->size, sizeof(*item)) : (void *)(bound + 1);
 	return (void *)(item + 1) <= (void *)(bound + 1) + bound->size ? item : NULL;
+}
+
+static void swap_items(struct perf_user_data_bound *bound)
+{
+	for (struct perf_user_data_item *item = NULL; (item = next_item(bound, item));)
+		item->size = bswap_16(item->size);
+}
+
+/* After its key, a record is laid out as the binding of a sample is. */
+static struct perf_user_data_bound *bound_of(const struct perf_user_data_record *record)
+{
+	return (void *)&record->id;
+}
+
+const struct perf_user_data_record *
+perf_event__user_data_record(const union perf_event *event, bool swapped,
+			     struct user_data_copy *copy)
+{
+	struct perf_user_data_record *record = (void *)(&event->header + 1);
+	size_t size = event->header.size - sizeof(event->header);
+
+	if (event->header.size < sizeof(event->header) + sizeof(*record))
+		return NULL;
+
+	if (swapped) {
+		record = memcpy(copy, record, size);
+		record->key = bswap_64(record->key);
+		swap_bound(bound_of(record));
+	}
+
+	if (record->size > size - sizeof(*record))
+		return NULL;
+	if (swapped)
+		swap_items(bound_of(record));
+	return record;
 }
 
 const void *perf_sample__user_data(const struct perf_sample *sample, struct user_data_copy *copy)
@@ -89,10 +125,10 @@ const void *perf_sample__user_data(const struct perf_sample *sample, struct user
 	}
 
 	bound = find_bound(sample, copy);
-	if (bound)
+	if (bound) {
 		swap_bound(bound);
-	for (struct perf_user_data_item *item = NULL; bound && (item = next_item(bound, item));)
-		item->size = bswap_16(item->size);
+		swap_items(bound);
+	}
 	return copy;
 }
 
@@ -149,6 +185,26 @@ static void dump_bytes(const u8 *data, unsigned int size)
 		       i % 16 == 15 || i + 1 == size ? "\n" : "");
 }
 
+static void dump_bound(const struct perf_user_data_bound *bound)
+{
+	dump_status("binding ", bound->id, bound->status);
+	printf("\n");
+
+	for (struct perf_user_data_item *item = NULL; (item = next_item(bound, item));) {
+		if (item->data + item->size > (const u8 *)(bound + 1) + bound->size)
+			break;
+
+		dump_status("node ", item->node, item->status);
+		dump_bytes(item->data, item->size);
+	}
+}
+
+void perf_user_data_record__dump(const struct perf_user_data_record *record)
+{
+	printf(": key %#" PRIx64 " of node %u\n", (u64)record->key, record->node);
+	dump_bound(bound_of(record));
+}
+
 void perf_sample__dump_user_data(const struct perf_sample *sample)
 {
 	struct perf_user_data_result result;
@@ -164,17 +220,6 @@ void perf_sample__dump_user_data(const struct perf_sample *sample)
 
 	bound = sample->user_data.size ? find_bound(sample, perf_sample__user_data(sample, &copy)) :
 					 NULL;
-	if (!bound)
-		return;
-
-	dump_status("binding ", bound->id, bound->status);
-	printf("\n");
-
-	for (struct perf_user_data_item *item = NULL; (item = next_item(bound, item));) {
-		if (item->data + item->size > (u8 *)(bound + 1) + bound->size)
-			break;
-
-		dump_status("node ", item->node, item->status);
-		dump_bytes(item->data, item->size);
-	}
+	if (bound)
+		dump_bound(bound);
 }

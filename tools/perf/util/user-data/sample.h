@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 struct perf_sample;
+union perf_event;
 
 /* Room for the user data of any sample. */
 struct user_data_copy {
@@ -27,5 +28,11 @@ const void *perf_sample__user_data_field(const struct perf_sample *sample, unsig
 					 struct perf_user_data_result *result,
 					 struct user_data_copy *copy);
 void perf_sample__dump_user_data(const struct perf_sample *sample);
+
+/* The same for what a PERF_RECORD_USER_DATA has after its header. Returns NULL if it is damaged. */
+const struct perf_user_data_record *
+perf_event__user_data_record(const union perf_event *event, bool swapped,
+			     struct user_data_copy *copy);
+void perf_user_data_record__dump(const struct perf_user_data_record *record);
 
 #endif /* __PERF_USER_DATA_SAMPLE_H */

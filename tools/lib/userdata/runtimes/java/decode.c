@@ -12,7 +12,7 @@ static enum userdata_state read_thread(const struct location *location, struct i
 	u64 coder;
 
 	/* Some threads, such as those of the collector, run no Java. */
-	if (items__state(items, slots[JAVA_CONDITION]))
+	if (items__state(items, slots[JAVA_ID]) == USERDATA_NOT_RECORDED)
 		return USERDATA_NULL;
 
 	/* A thread that is starting has no id yet. */

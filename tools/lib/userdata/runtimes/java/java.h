@@ -15,9 +15,8 @@ enum java_part {
 };
 
 enum java_slot {
-	/* This can be read only in a thread that runs Java. */
-	JAVA_CONDITION,
-	JAVA_ID,
+	/* Only a thread that runs Java has these items. */
+	JAVA_ID = 1,
 	/* These say whether the name is UTF-16, and have its bytes and their full number. */
 	JAVA_CODER,
 	JAVA_NAME,

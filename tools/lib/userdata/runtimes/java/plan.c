@@ -150,15 +150,12 @@ static u8 add_field(struct tree *tree, const struct offsets *at, u8 from, u64 of
 
 static void add_thread(struct tree *tree, const struct offsets *at, u16 size)
 {
-	u8 *slots = tree->reading.slots, node, length, cond;
+	u8 *slots = tree->reading.slots, node, length;
 
 	node = tree__path(tree, &tree->chain.path, 0);
-	node = tree__add(tree, NODE_BEHIND(node, at->terminated));
-	cond = tree__condition(tree, node, 0, 16, at->alive);
-	slots[JAVA_CONDITION] = cond;
-
-	node = tree__add(tree, NODE_AT(node, at->current - at->terminated),
-			 .action = PERF_USER_DATA_REPEAT_ARRAY, .count = cond, .max = 1);
+	node = tree__add(tree, NODE_BEHIND(node, at->terminated),
+			 NODE_IF(EQUAL, UINT32_MAX, at->alive));
+	node = tree__beside(tree, node, at->current - at->terminated);
 	node = tree__add(tree, NODE_BEHIND(node, 0));
 	slots[JAVA_ID] = tree__add(tree, NODE_BEHIND(node, at->id), NODE_BYTES(WORD));
 
@@ -170,6 +167,7 @@ static void add_thread(struct tree *tree, const struct offsets *at, u16 size)
 	slots[JAVA_LENGTH] = length;
 	slots[JAVA_NAME] = tree__add(tree, NODE_AT(length, at->data - at->length),
 				     NODE_BYTES(size), .count = length);
+	tree__end(tree);
 }
 
 static int java_from_file(struct preset *preset)
@@ -185,8 +183,7 @@ static int java_from_process(struct preset *preset)
 	const u8 *slots = tree->reading.slots;
 	struct offsets at = { };
 	struct elf_symbol current;
-	int err = program__address(vm.program, &preset->symbol, &tree->known_pointer) ?:
-		  read_offsets(&vm, &at);
+	int err = read_offsets(&vm, &at);
 
 	if (err)
 		return err;

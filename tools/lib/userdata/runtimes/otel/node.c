@@ -79,21 +79,26 @@ static int read_offsets(struct offsets *at, struct program *program,
 static void add_entries(struct tree *tree, const struct offsets *at, u8 table,
 			u8 buckets, u16 size, u8 *slots)
 {
-	u8 cond = tree__condition(tree, table, 0, 16, buckets), entry, node;
+	u8 entry, node, field;
 
-	entry = tree__add(tree, NODE_AT(table, sizeof(u32) + buckets * WORD), .count = cond,
+	tree__add(tree, NODE_AT(table, 0), NODE_IF(EQUAL, UINT32_MAX, buckets));
+	entry = tree__add(tree, NODE_AT(table, sizeof(u32) + buckets * WORD),
 			  .action = PERF_USER_DATA_REPEAT_ARRAY, .max = 2 * buckets,
 			  .step = ENTRY_SIZE, .budget = ENTRIES_BUDGET);
 	slots[NODE_KEY] = tree__add(tree, NODE_AT(entry, 0), NODE_BYTES(WORD));
 
 	/* The values of other keys have tagged pointers there, to the program's own data. */
 	node = tree__beside(tree, entry, WORD);
-	node = tree__add(tree, NODE_BEHIND(node, at->field - V8_TAG));
-	cond = tree__condition(tree, node, 0, 1, 0);
+	field = tree__add(tree, NODE_BEHIND(node, at->field - V8_TAG));
+	node = tree__variable(tree, field, 0);
+	tree__add(tree, NODE_AT(field, 0), NODE_IF(EQUAL, V8_TAG, V8_TAG));
+	tree__add(tree, NODE_NULL(field), NODE_REPLACE(node));
+	tree__end(tree);
 
 	if (at->wrapper >= 0)
 		node = tree__add(tree, NODE_BEHIND(node, at->wrapper));
-	slots[NODE_RECORD] = tree__add(tree, NODE_BEHIND(node, 0), NODE_BYTES(size), .count = cond);
+	slots[NODE_RECORD] = tree__add(tree, NODE_BEHIND(node, 0), NODE_BYTES(size));
+	tree__end(tree);
 }
 
 int otel_node__add(struct preset *preset, const struct otel_context *context)
@@ -109,8 +114,6 @@ int otel_node__add(struct preset *preset, const struct otel_context *context)
 	if (err)
 		return err;
 
-	/* A forked child has this pointer too, though it does not inherit the process context. */
-	tree->known_pointer = symbol->module->link_map + WORD;
 	tree->reading.decoder = DECODER_NODE;
 
 	writer = tree__path(tree, &tree->chain.path, 0);

@@ -2,97 +2,197 @@
 /* This file makes the frames of a PHP process out of the items of a sample. */
 #include "runtimes/php/php.h"
 
-#define BUILTIN_FUNCTION	1
-#define USER_FUNCTION		2
-#define EVAL_CODE		4
-#define PHP_TYPE_MASK		0xf
-#define IS_STRING		6
-#define PHP_NAME_SIZE		1024
+/* No sample has room for more generators that delegate to each other. */
+#define MAX_GENERATORS	512
+
+/* The name of an anonymous class goes on after a NUL, so its length alone does not say enough. */
+static struct bytes read_text(const struct items *block, const u8 *slots, size_t limit)
+{
+	struct bytes text = items__get(block, slots[PHP_TEXT_BYTES]);
+
+	text.cut = text.size == limit && items__integer(block, slots[PHP_TEXT_LENGTH]) > limit;
+	return text;
+}
 
 /* A name is as in PHP's own traces, except that a method always has "::". */
-static struct bytes read_name(const struct location *location,
-			      const struct items *items, char buf[PHP_NAME_SIZE])
+static struct bytes read_name(const struct items *block, const u8 *slots, size_t limit,
+			      char buf[PERF_USER_DATA_MAX_SIZE])
 {
-	const struct reading *r = &location->reading;
-	size_t limit = location->limit, used;
-	struct bytes name, class;
+	struct bytes name = read_text(block, &slots[PHP_NAME], limit);
+	struct bytes class = read_text(block, &slots[PHP_CLASS], limit);
+	u8 marked[PERF_USER_DATA_MAX_SIZE / 2];
 
-	if (items__state(items, r->slots[PHP_NAME]) == USERDATA_NULL)
+	if (name.state == USERDATA_NOT_RECORDED)
 		return bytes__of("{main}");
-	if (items__state(items, r->slots[PHP_NAME]) ||
-	    items__state(items, r->slots[PHP_CLASS]) == USERDATA_NULL)
-		return items__text(items, r->slots[PHP_NAME], limit);
-
-	class = items__text(items, r->slots[PHP_CLASS], limit);
-	if (class.state || class.cut)
+	if (name.state || class.state == USERDATA_NOT_RECORDED)
+		return name;
+	if (class.state)
 		return class;
 
-	/* Outside a stack, the limit is for the class and the method together. */
-	used = class.size + strlen("::");
-	if (limit && r->part != FRAMES_STACK)
-		limit = limit > used ? limit - used : 1;
-
-	name = items__text(items, r->slots[PHP_NAME], limit);
-	name.cut |= used + name.size >= PHP_NAME_SIZE;
-	name.size = scnprintf(buf, PHP_NAME_SIZE, "%.*s::%.*s", (int)class.size, class.data,
-			      (int)name.size, name.data);
+	class = bytes__mark(class, marked, sizeof(marked));
+	name.cut |= class.size + strlen("::") + name.size >= PERF_USER_DATA_MAX_SIZE;
+	name.size = scnprintf(buf, PERF_USER_DATA_MAX_SIZE, "%.*s::%.*s", (int)class.size,
+			      class.data, (int)name.size, name.data);
 	name.data = (const u8 *)buf;
 	return name;
 }
 
-static struct bytes read_file(const struct items *items, const u8 *slots)
+static void make_code(const struct location *location, struct items *block, struct code *code)
 {
-	if ((items__integer(items, slots[PHP_FILE_TYPE]) & PHP_TYPE_MASK) == IS_STRING)
-		return items__text(items, slots[PHP_FILE], FRAMES_FILE_SIZE);
-	return bytes__missing(items__state(items, slots[PHP_FILE]) ?: USERDATA_FAULT);
+	const u8 *slots = &location->reading.slots[PHP_CALLED];
+	char name[PERF_USER_DATA_MAX_SIZE];
+	struct bytes file;
+	u64 type;
+
+	if (items__state(block, slots[PHP_TYPE]) == USERDATA_NOT_RECORDED)
+		slots = &location->reading.slots[PHP_DELEGATING];
+
+	type = items__integer(block, slots[PHP_TYPE]);
+	code->builtin = type == PHP_BUILTIN;
+	file = code->builtin ? bytes__of("") : read_text(block, &slots[PHP_FILE], FRAMES_FILE_SIZE);
+
+	/* The code of include and eval is freed just before its frame ends. */
+	if ((!code->builtin && type != PHP_USER && type != PHP_EVAL) ||
+	    file.state == USERDATA_NOT_RECORDED) {
+		code->state = USERDATA_FAULT;
+		return;
+	}
+
+	/* The bottom of a fiber is a builtin function that has no name. */
+	code->hidden = code->builtin &&
+		       items__state(block, slots[PHP_NAME + PHP_TEXT_BYTES]) == USERDATA_NOT_RECORDED;
+	code->first_line = items__integer(block, slots[PHP_FIRST_LINE]);
+	code__name(code, read_name(block, slots, location->limit, name), file);
+}
+
+/**
+ * struct call - the items of one frame, each of which can be %NULL
+ * @line: its line
+ * @mark: the item of %PHP_ENTRY or of %PHP_GENERATOR
+ * @key: the key of its function
+ */
+struct call {
+	const struct perf_user_data_item *line, *mark, *key;
+};
+
+/**
+ * struct walk - the frames of one sample, as they are being passed on
+ * @location: the value that they are for
+ * @items: the sample
+ * @fn: gets them
+ * @arg: for @fn
+ * @state: why the walk has ended
+ */
+struct walk {
+	const struct location	*location;
+	struct items		*items;
+	frame_fn		fn;
+	void			*arg;
+	enum userdata_state	state;
+};
+
+/* Returns whether to go on. */
+static bool give(struct walk *walk, const struct call *call, bool is_entry)
+{
+	struct frame frame = { .is_entry = is_entry };
+
+	if (call->key->status == PERF_USER_DATA_NULL)
+		return true;
+
+	/* A name that cannot be read does not hide the frames beyond it. */
+	if (call->key->status) {
+		frame.function = bytes__missing(state_of_status(call->key->status));
+		frame.file = frame.function;
+	} else {
+		frame.code = items__code(walk->items, walk->location, call->key, make_code);
+		walk->state = frame.code->state;
+		if (walk->state || frame.code->hidden)
+			return !walk->state;
+	}
+
+	frame.line = call->line ? item__integer(walk->items, call->line) : 0;
+	if (!frame.line)
+		frame.line_state = state_of_status(call->line ? call->line->status : 0) ?:
+				   USERDATA_NULL;
+	return walk->fn(&frame, walk->arg);
+}
+
+/*
+ * The sample has @nr @generators from the outermost. Just after "yield from", they include the
+ * generator that is still running, whose frame has had the mark @running.
+ */
+static bool give_generators(struct walk *walk, const struct call *generators, size_t nr, u64 running)
+{
+	for (size_t i = 0; running && i < nr; i++) {
+		if (generators[i].mark && item__integer(walk->items, generators[i].mark) == running)
+			nr = i;
+	}
+
+	while (nr) {
+		if (!give(walk, &generators[--nr], false))
+			return false;
+	}
+	return true;
 }
 
 static enum userdata_state walk_frames(const struct location *location, struct items *items,
 				       frame_fn fn, void *arg)
 {
 	const u8 *slots = location->reading.slots;
-	enum userdata_state end = items__state(items, slots[PHP_LIST]);
-	u64 stack_end = items__integer(items, slots[PHP_STACK_END]);
-	char name[PHP_NAME_SIZE];
+	const u8 *called = &slots[PHP_CALLED], *delegating = &slots[PHP_DELEGATING];
+	u64 stack_end = items__integer(items, slots[PHP_STACK_END]), running = 0;
+	struct walk walk = { location, items, fn, arg, USERDATA_OK };
+	struct call call = { }, generators[MAX_GENERATORS];
+	size_t nr = 0;
 
-	if (end != USERDATA_NULL &&
+	if (items__state(items, slots[PHP_LIST]) != USERDATA_NULL &&
 	    (!stack_end || stack_end != items__integer(items, slots[PHP_PAGE_END])))
 		return USERDATA_FAULT;
 
-	items__for_each(items, slots[PHP_TYPE]) {
-		u64 type = items__integer(items, slots[PHP_TYPE]);
-		struct frame frame = {
-			.builtin	= type == BUILTIN_FUNCTION,
-			.line_state	= USERDATA_NOT_RECORDED,
-		};
-
-		/* A generator that delegates, and the bottom of a fiber, have no function. */
-		if (items__state(items, slots[PHP_TYPE]) == USERDATA_NULL ||
-		    (frame.builtin && items__state(items, slots[PHP_NAME]) == USERDATA_NULL))
+	items__for_all(items, item) {
+		if (item->node < slots[PHP_LIST])
 			continue;
 
-		if (!frame.builtin && type != USER_FUNCTION && type != EVAL_CODE)
-			return USERDATA_FAULT;
+		if (item->node == called[PHP_KEY]) {
+			call.key = item;
+			if (!give(&walk, &call, call.mark))
+				return walk.state;
 
-		/* Only a stack shows builtin functions. */
-		if (frame.builtin && location->reading.part != FRAMES_STACK)
-			continue;
+			running = call.mark ? item__integer(items, call.mark) : 0;
+			call = (struct call) { };
+		} else if (item->node == called[PHP_LINE] || item->node == delegating[PHP_LINE]) {
+			call.line = item;
+		} else if (item->node == slots[PHP_ENTRY] || item->node == slots[PHP_GENERATOR]) {
+			call.mark = item;
+		} else if (item->node == delegating[PHP_KEY]) {
+			if (nr == MAX_GENERATORS)
+				return USERDATA_CUT;
 
-		frame.function = read_name(location, items, name);
-		if (!frame.builtin)
-			frame.file = read_file(items, slots);
-
-		if (!fn(&frame, arg))
-			return USERDATA_OK;
+			call.key = item;
+			generators[nr++] = call;
+			call = (struct call) { };
+		} else if (item->node == slots[PHP_GENERATORS] && !item->status) {
+			if (!give_generators(&walk, generators, nr, running))
+				return walk.state;
+			nr = 0;
+		} else if (item->node == slots[PHP_LIST] || item->node == slots[PHP_IS_USER] ||
+			   (item->node > slots[PHP_NO_FUNCTION] &&
+			    item->node <= slots[PHP_DELEGATES])) {
+			return state_of_status(item->status);
+		}
 	}
-	return end;
+	return USERDATA_FAULT;
 }
 
-static const char * const entries[] = {
-	"execute_ex", "zend_execute", "zend_call_function", "zend_generator_resume", NULL,
+const struct entry php_entries[] = {
+	{ "execute_ex",			USERDATA_ROLE_LOOP },
+	{ "zend_execute",		USERDATA_ROLE_CALLS_LOOP },
+	{ "zend_call_function",		USERDATA_ROLE_CALLS_LOOP },
+	{ "zend_generator_resume",	USERDATA_ROLE_CALLS_LOOP },
+	{ }
 };
 
 const struct decoder php_decoder = {
 	.walk_frames	= walk_frames,
-	.entries	= entries,
+	.entries	= php_entries,
 };

@@ -10,10 +10,7 @@
 #include "runtimes/php/php.h"
 #include "runtimes/runtime.h"
 
-/* For each minor version, this says where executor_globals has its frame, and code its file. */
-static const struct offsets {
-	u16	current, file;
-} versions[] = {
+static const struct php_offsets versions[] = {
 	{ 488, 144 }, { 488, 144 }, { 488, 152 }, { 488, 144 }, { 488, 168 }, { 512, 168 },
 };
 
@@ -22,15 +19,37 @@ static const struct offsets {
 #define GLOBALS_STACK_END	(-24)
 #define GLOBALS_STACK		(-16)
 #define STACK_END		8
-#define FRAME_FUNCTION		24
-#define FRAME_PREVIOUS		48
-#define FUNCTION_NAME		8
-#define FUNCTION_SCOPE		16
-#define CLASS_NAME		8
-#define STRING_TYPE		4
-#define STRING_TEXT		24
-/* This many get past a builtin function that another builtin function has called. */
-#define PHP_FEW_FRAMES		3
+
+static int add_values(struct preset *preset, const struct php_offsets *at)
+{
+	struct tree *tree = &preset->tree;
+	struct location *function = tree->plan->values[ROLE_MAIN];
+	u8 *slots = tree->reading.slots, current, node;
+	int err;
+
+	/* Go on to executor_globals.current_execute_data. */
+	preset->symbol.value += at->current;
+	tree->err = chain__to_symbol(&tree->chain, tree->program, &preset->symbol);
+	tree->reading.decoder = DECODER_PHP;
+	current = tree__path(tree, &tree->chain.path, 0);
+
+	/* Without a frame, the stack may have been unmapped. */
+	tree__begin_keyed(tree);
+	tree__add(tree, NODE_BEHIND(current, 0), NODE_IF_THERE);
+	slots[PHP_STACK_END] = tree__add(tree, NODE_AT(current, GLOBALS_STACK_END),
+					 NODE_BYTES(sizeof(u32)));
+	node = tree__beside(tree, current, GLOBALS_STACK);
+	slots[PHP_PAGE_END] = tree__add(tree, NODE_BEHIND(node, STACK_END), NODE_BYTES(sizeof(u32)));
+	tree__end(tree);
+
+	php__add_frames(preset, at, current);
+	err = frames__give(preset);
+
+	/* The limit is for a class and for its method, each by itself. */
+	if (!err && function)
+		function->reading.limit = 0;
+	return err;
+}
 
 static int php_from_file(struct preset *preset)
 {
@@ -62,60 +81,7 @@ static int php_from_file(struct preset *preset)
 				       "PHP %u.%u is not a known version (%d.0 to %d.%zu are)",
 				       major, minor, PHP_MAJOR, PHP_MAJOR, newest);
 
-	preset->version = &versions[minor];
-	return USERDATA_ERR_NEEDS_PROCESS;
-}
-
-static void add_frames(struct preset *preset, const struct offsets *at, u8 current)
-{
-	u16 name_size = frames__name_size(preset);
-	struct tree *tree = &preset->tree;
-	u8 *slots = tree->reading.slots, function, node, cond;
-
-	slots[PHP_LIST] = frames__add(preset, PERF_USER_DATA_REPEAT_LIST, current, FRAME_FUNCTION,
-				      FRAME_PREVIOUS - FRAME_FUNCTION, PHP_FEW_FRAMES);
-	function = tree__add(tree, NODE_BEHIND(slots[PHP_LIST], 0), NODE_BYTES(1));
-	slots[PHP_TYPE] = function;
-
-	node = tree__beside(tree, function, FUNCTION_NAME);
-	slots[PHP_NAME] = tree__add(tree, NODE_BEHIND(node, STRING_TEXT),
-				    NODE_STRING(name_size + 1));
-
-	node = tree__beside(tree, function, FUNCTION_SCOPE);
-	node = tree__add(tree, NODE_BEHIND(node, CLASS_NAME));
-	slots[PHP_CLASS] = tree__add(tree, NODE_BEHIND(node, STRING_TEXT),
-				     NODE_STRING(name_size + 1));
-
-	/* A builtin function has an odd type, and its structure is too short to have a file. */
-	cond = tree__condition(tree, function, 0, 1, 0);
-	node = tree__beside(tree, function, at->file);
-	slots[PHP_FILE] = tree__add(tree, NODE_BEHIND(node, STRING_TEXT),
-				    NODE_STRING(FRAMES_FILE_SIZE + 1), .count = cond);
-	slots[PHP_FILE_TYPE] = tree__add(tree, NODE_AT(slots[PHP_FILE], STRING_TYPE - STRING_TEXT),
-					 NODE_BYTES(1), .count = cond);
-}
-
-/* The nodes need the absolute address of some pointer, which only a process has. */
-static int php_from_process(struct preset *preset)
-{
-	const struct offsets *at = preset->version;
-	struct tree *tree = &preset->tree;
-	u8 *slots = tree->reading.slots, current, node;
-
-	/* Go on to executor_globals.current_execute_data. */
-	preset->symbol.value += at->current;
-	tree->err = program__address(tree->program, &preset->symbol, &tree->known_pointer) ?:
-		    chain__to_symbol(&tree->chain, tree->program, &preset->symbol);
-
-	tree->reading.decoder = DECODER_PHP;
-	current = tree__path(tree, &tree->chain.path, 0);
-	slots[PHP_STACK_END] = tree__add(tree, NODE_AT(current, GLOBALS_STACK_END),
-					 NODE_BYTES(WORD));
-	node = tree__beside(tree, current, GLOBALS_STACK);
-	slots[PHP_PAGE_END] = tree__add(tree, NODE_BEHIND(node, STACK_END), NODE_BYTES(WORD));
-
-	add_frames(preset, at, current);
-	return frames__give(preset, slots[PHP_NAME], slots[PHP_FILE]);
+	return add_values(preset, &versions[minor]);
 }
 
 const struct runtime runtime__php = {
@@ -125,7 +91,7 @@ const struct runtime runtime__php = {
 	.value_size	= FRAMES_FUNCTION_SIZE,
 	.extras		= { "file" },
 	.has_stack	= true,
+	.has_line	= true,
 	.is_auto_extra	= true,
 	.from_file	= php_from_file,
-	.from_process	= php_from_process,
 };

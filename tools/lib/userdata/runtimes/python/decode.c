@@ -3,36 +3,28 @@
 #include "decode/unicode.h"
 #include "runtimes/python/python.h"
 
-#define CODE_UNIT	2
-/* A character of Latin-1 takes two bytes in UTF-8. */
-#define UTF8_SIZE	(2 * FRAMES_FILE_SIZE + 4)
-
 /* The kinds of entry in a table of lines; see Objects/locations.md in CPython. */
 #define ENTRY_START	0x80
 #define ENTRY_ONE_LINE	10
 #define ENTRY_DELTA	13
 #define ENTRY_NO_LINE	15
 
-static struct bytes read_text(const struct items *items, const u8 *slots,
-			      size_t limit, u8 buf[UTF8_SIZE])
+static struct bytes read_text(const struct items *block, const u8 *slots, u8 buf[PYTHON_UTF8_SIZE])
 {
-	u8 kind = (items__integer(items, slots[PYTHON_TEXT_STATE]) >> PYTHON_STATE_LOW) %
-		  (1 << PYTHON_STATE_BITS);
-	struct bytes wide;
+	u64 length = items__integer(block, slots[PYTHON_TEXT_HEAD]);
 
-	if (kind == PYTHON_ASCII)
-		return items__text(items, slots[PYTHON_TEXT_ASCII], limit);
+	for (u8 slot = PYTHON_TEXT_ASCII; slot < PYTHON_TEXT_SLOTS; slot++) {
+		size_t width = slot == PYTHON_TEXT_ASCII ? 1 : 1 << (slot - PYTHON_TEXT_WIDE);
+		struct bytes text = items__get(block, slots[slot]);
 
-	for (u8 i = 0, width = 1; width <= sizeof(u32); i++, width *= 2) {
-		if (kind != (PYTHON_COMPACT | width))
+		if (text.state == USERDATA_NOT_RECORDED)
 			continue;
 
-		wide = items__text(items, slots[PYTHON_TEXT_WIDE + i],
-				   limit ? PYTHON_WIDE_SIZE(limit) : 0);
-		return items__unicode(items, wide, width, buf, UTF8_SIZE);
+		text.cut = text.size < length * width;
+		return slot == PYTHON_TEXT_ASCII ? text :
+		       items__unicode(block, text, width, buf, PYTHON_UTF8_SIZE);
 	}
-
-	return bytes__missing(items__state(items, slots[PYTHON_TEXT_STATE]) ?: USERDATA_FAULT);
+	return bytes__missing(USERDATA_FAULT);
 }
 
 static s64 signed_varint(const u8 *pos, const u8 *end)
@@ -47,53 +39,74 @@ static s64 signed_varint(const u8 *pos, const u8 *end)
 	return num & 1 ? -(s64)(num >> 1) : (s64)(num >> 1);
 }
 
-/* Find the line of the instruction that is @unit units into its code; -1 is before the first. */
-static enum userdata_state read_line(const struct items *items, const u8 *slots,
-				     s64 unit, u64 *line)
+bool python__next_line(const u8 **pos, const u8 *end, s64 *unit, u64 *line)
 {
-	struct bytes table = items__peek(items, slots[PYTHON_LINES_TABLE]);
-	bool whole = table.size == items__integer(items, slots[PYTHON_LINES_SIZE]);
-	const u8 *pos = table.data, *end = pos + table.size;
-	enum userdata_state state = whole || !table.size ? USERDATA_NULL : USERDATA_CUT;
-	size_t used;
-	u8 *kept;
+	const u8 *entry = *pos;
+	u8 kind = *entry >> 3 & 0xf;
 
-	*line = items__integer(items, slots[PYTHON_LINES_FIRST]);
-	if (table.state || unit < 0)
-		return table.state == USERDATA_NOT_RECORDED ? USERDATA_CUT : table.state;
+	*unit += (*entry & 7) + 1;
+	for (++*pos; *pos < end && !(**pos & ENTRY_START);)
+		++*pos;
 
-	while (pos < end) {
-		u8 kind = *pos >> 3 & 0xf;
-		const u8 *rest = pos + 1;
-
-		unit -= (*pos & 7) + 1;
-		for (pos++; pos < end && !(*pos & ENTRY_START);)
-			pos++;
-		if (pos == end && !whole)
-			break;
-
-		if (kind >= ENTRY_DELTA && kind != ENTRY_NO_LINE)
-			*line += signed_varint(rest, pos);
-		else if (kind >= ENTRY_ONE_LINE && kind != ENTRY_NO_LINE)
-			*line += kind - ENTRY_ONE_LINE;
-
-		if (unit < 0) {
-			state = kind == ENTRY_NO_LINE ? USERDATA_NULL : USERDATA_OK;
-			break;
-		}
-	}
-
-	/* The start of the next entry shows that the last is complete. */
-	used = pos - table.data + (pos < end);
-	kept = items__keep(items, slots[PYTHON_LINES_TABLE], used);
-	if (kept)
-		memcpy(kept, table.data, used);
-	return state;
+	if (kind >= ENTRY_DELTA && kind != ENTRY_NO_LINE)
+		*line += signed_varint(entry + 1, *pos);
+	else if (kind >= ENTRY_ONE_LINE && kind != ENTRY_NO_LINE)
+		*line += kind - ENTRY_ONE_LINE;
+	return kind != ENTRY_NO_LINE;
 }
 
-static u8 owner_of(const struct reading *r, const struct items *items)
+/* Position 0 is before the first instruction, where a frame of 3.11 or 3.12 starts. */
+static void read_lines(const struct items *block, const u8 *slots, struct code *code)
 {
-	return items__field(items, r->slots[PYTHON_FRAME], r->params[PYTHON_OWNER], 1);
+	struct bytes table = code__table(code, block, slots[PYTHON_LINES_TABLE],
+					 items__integer(block, slots[PYTHON_LINES_SIZE]));
+	u64 line = code->first_line;
+	s64 unit = 1;
+
+	code__add_line(code, unit, line);
+	for (const u8 *pos = table.data, *end = pos + table.size; pos < end;) {
+		bool has_line = python__next_line(&pos, end, &unit, &line);
+
+		if (pos < end || !table.cut)
+			code__add_line(code, unit, has_line ? line : 0);
+	}
+	free((void *)table.data);
+}
+
+static bool is(struct bytes text, const char *string)
+{
+	return text.size == strlen(string) && !memcmp(text.data, string, text.size);
+}
+
+bool python__is_shim(struct bytes function, struct bytes file)
+{
+	return (function.cut || is(function, "__init__")) && is(file, "__init__");
+}
+
+static void make_code(const struct location *location, struct items *block, struct code *code)
+{
+	const struct reading *r = &location->reading;
+	u8 function[PYTHON_UTF8_SIZE], file[PYTHON_UTF8_SIZE];
+	u64 address = items__integer(block, r->slots[PYTHON_CODE]);
+
+	if (!address || items__state(block, r->slots[PYTHON_HEAD])) {
+		code->state = USERDATA_FAULT;
+		return;
+	}
+
+	code->start = (address >> PYTHON_TAG_BITS << PYTHON_TAG_BITS) + r->params[PYTHON_BYTECODE] -
+		      PYTHON_CODE_UNIT;
+	code->size = items__integer(block, r->slots[PYTHON_HEAD]);
+	code->first_line = items__integer(block, r->slots[PYTHON_LINES + PYTHON_LINES_FIRST]);
+	code__name(code, read_text(block, &r->slots[PYTHON_NAME], function),
+		   read_text(block, &r->slots[PYTHON_FILE], file));
+	code->hidden = python__is_shim(code->function, code->file);
+	read_lines(block, &r->slots[PYTHON_LINES], code);
+
+	/* After four billion code objects, all have the version 0, and keys tell none apart. */
+	if (!code->hidden && !items__state(block, r->slots[PYTHON_VERSION]) &&
+	    !items__integer(block, r->slots[PYTHON_VERSION]))
+		code->state = USERDATA_UNBOUND;
 }
 
 /*
@@ -101,11 +114,11 @@ static u8 owner_of(const struct reading *r, const struct items *items)
  * _PyCFrame often points to the frame of an earlier call, which looks valid. But such a frame
  * has been popped, or no longer leads to the frame that the call is made from.
  */
-static bool first_is_stale(const struct reading *r, const struct items *items)
+bool python__first_is_stale(const struct reading *r, const struct items *items)
 {
 	u64 first = items__integer(items, r->slots[PYTHON_FIRST]);
 	u64 outer = items__integer(items, r->slots[PYTHON_OUTER]);
-	u8 owner = owner_of(r, items);
+	u8 owner = items__field(items, r->slots[PYTHON_FRAME], r->params[PYTHON_OWNER], 1);
 
 	if (!first)
 		return outer;
@@ -123,85 +136,95 @@ static bool first_is_stale(const struct reading *r, const struct items *items)
 	return items__integer(items, r->slots[PYTHON_SECOND]) != outer;
 }
 
-/* Does the current frame have a code object, and is its instruction within that code? */
-static bool locate(const struct reading *r, const struct items *items, s64 *unit)
+/* Fill in @frame for the item of its @key. @address has the low half of its instruction's. */
+static enum userdata_state read_frame(const struct location *location, struct items *items,
+				      const struct perf_user_data_item *key, u32 address,
+				      struct frame *frame)
 {
-	struct bytes head = items__peek(items, r->slots[PYTHON_HEAD]);
-	u64 code, instruction;
+	struct code *code = items__code(items, location, key, make_code);
+	u32 position = (u32)(address - code->start) / PYTHON_CODE_UNIT;
 
-	/* Without the right type this can be any memory, which sifting must not keep. */
-	if (head.state || head.size != 2 * sizeof(u64) ||
-	    items__load(items, head.data, sizeof(u64)) != r->params[PYTHON_CODE_TYPE])
-		return false;
+	/* If a frame is not valid, neither is its link to the next frame. */
+	if (code->state || position > code->size)
+		return code->state ?: USERDATA_FAULT;
 
-	head = items__get(items, r->slots[PYTHON_HEAD]);
-	code = items__integer(items, r->slots[PYTHON_CODE]) >> PYTHON_TAG_BITS << PYTHON_TAG_BITS;
-	instruction = items__field(items, r->slots[PYTHON_FRAME], 0, sizeof(u64));
-
-	*unit = (s64)(instruction - code - r->params[PYTHON_BYTECODE]) / CODE_UNIT;
-	return *unit >= -1 && *unit < (s64)items__load(items, head.data + sizeof(u64), sizeof(u64));
+	frame->code = code->hidden ? NULL : code;
+	frame->is_entry = false;
+	frame->line_state = code__line(code, position, &frame->line);
+	return USERDATA_OK;
 }
 
-static bool is(const struct bytes *text, const char *string)
-{
-	return text->size == strlen(string) && !memcmp(text->data, string, text->size);
-}
-
-/* From 3.13 on, a frame of this name is between a call of a class and its real __init__. */
-static bool is_shim(const struct frame *frame)
-{
-	return (frame->function.cut || is(&frame->function, "__init__")) &&
-	       is(&frame->file, "__init__");
-}
-
+/* A frame is passed on only at the next, since the mark of an entry from C comes after it. */
 static enum userdata_state walk_frames(const struct location *location, struct items *items,
 				       frame_fn fn, void *arg)
 {
 	const struct reading *r = &location->reading;
-	bool wants_line = r->part == FRAMES_LINE || r->part == FRAMES_STACK;
-	const u8 *lines = &r->slots[PYTHON_LINES];
-	u8 function[UTF8_SIZE], file[UTF8_SIZE];
-	unsigned int depth = 0;
+	enum userdata_state state = USERDATA_FAULT;
+	struct frame frame = { };
+	u32 address = 0;
 
-	if (first_is_stale(r, items))
+	if (python__first_is_stale(r, items))
 		return USERDATA_FAULT;
 
-	items__for_each(items, r->slots[PYTHON_CODE]) {
-		struct frame frame = { .line_state = USERDATA_CUT };
-		s64 unit;
-
-		depth++;
-		if (owner_of(r, items) >= PYTHON_OWNED_BY_C) {
-			if (depth == 1)
-				lines += PYTHON_LINES_SLOTS;
-			else
-				wants_line = false;
+	items__for_all(items, item) {
+		if (item->node < r->slots[PYTHON_LIST] || item->node > location->index)
 			continue;
+
+		if (item->status || item->node == r->slots[PYTHON_LIST]) {
+			state = state_of_status(item->status);
+			break;
 		}
 
-		/* If a frame is not valid, neither is its link to the next frame. */
-		if (!locate(r, items, &unit))
-			return USERDATA_FAULT;
+		if (item->node == r->slots[PYTHON_ENTRY]) {
+			frame.is_entry = true;
+		} else if (item->node == r->slots[PYTHON_POSITION]) {
+			address = item__integer(items, item);
+		} else {
+			if (frame.code && !fn(&frame, arg))
+				return USERDATA_OK;
 
-		frame.function = read_text(items, &r->slots[PYTHON_NAME], location->limit,
-					   function);
-		frame.file = read_text(items, &r->slots[PYTHON_FILE], FRAMES_FILE_SIZE, file);
-		if (wants_line)
-			frame.line_state = read_line(items, lines, unit, &frame.line);
-		wants_line = false;
-
-		if (!is_shim(&frame) && !fn(&frame, arg))
-			return USERDATA_OK;
+			state = read_frame(location, items, item, address, &frame);
+			if (state)
+				return state;
+			state = USERDATA_FAULT;
+		}
 	}
-	return items__state(items, r->slots[PYTHON_LIST]);
+	return frame.code && !fn(&frame, arg) ? USERDATA_OK : state;
 }
 
-static const char * const entries[] = {
-	"_PyEval_EvalFrame", "_TAIL_CALL_", "py_trampoline_evaluator", "py::", "_PyEval_Vector",
-	"_PyFunction_Vectorcall", "PyEval_EvalCode", "gen_send_ex", NULL,
+static enum userdata_state read_gil(const struct location *location, struct items *items,
+				    struct decoded *out)
+{
+	const u8 *slots = location->reading.slots;
+	enum userdata_state state = items__state(items, slots[PYTHON_STATUS]);
+	u64 status = items__integer(items, slots[PYTHON_STATUS]);
+
+	if (slots[PYTHON_HOLDER]) {
+		out->num = status && status == items__integer(items, slots[PYTHON_HOLDER]);
+		state = state ?: items__state(items, slots[PYTHON_HOLDER]);
+	} else {
+		out->num = !!(status & PYTHON_ACTIVE);
+	}
+
+	/* A thread that has no state cannot hold the GIL. */
+	return state == USERDATA_NULL ? USERDATA_OK : state;
+}
+
+const struct entry python_entries[] = {
+	{ "_PyEval_EvalFrameDefault",	USERDATA_ROLE_LOOP },
+	{ "_TAIL_CALL_",		USERDATA_ROLE_IN_LOOP },
+	{ "_PyEval_EvalFrame",		USERDATA_ROLE_CALLS_LOOP },
+	{ "py_trampoline_evaluator",	USERDATA_ROLE_CALLS_LOOP },
+	{ "py::",			USERDATA_ROLE_CALLS_LOOP },
+	{ "_PyEval_Vector",		USERDATA_ROLE_CALLS_LOOP },
+	{ "_PyFunction_Vectorcall",	USERDATA_ROLE_CALLS_LOOP },
+	{ "PyEval_EvalCode",		USERDATA_ROLE_CALLS_LOOP },
+	{ "gen_send_ex",		USERDATA_ROLE_CALLS_LOOP },
+	{ }
 };
 
 const struct decoder python_decoder = {
+	.read		= read_gil,
 	.walk_frames	= walk_frames,
-	.entries	= entries,
+	.entries	= python_entries,
 };

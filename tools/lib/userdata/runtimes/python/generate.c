@@ -26,6 +26,10 @@ static const size_t offsets[NR_PYTHON_MEMBERS] = {
 	[INTERPRETER_THREADS]	= DEBUG_OFFSET(interpreter_state.threads_head),
 	[THREAD_NEXT]		= DEBUG_OFFSET(thread_state.next),
 	[THREAD_ID]		= DEBUG_OFFSET(thread_state.thread_id),
+	[THREAD_STATUS]		= DEBUG_OFFSET(thread_state.status),
+	[THREAD_INTERPRETER]	= DEBUG_OFFSET(thread_state.interp),
+	[INTERPRETER_ID]	= DEBUG_OFFSET(interpreter_state.id),
+	[INTERPRETER_BUILTINS]	= DEBUG_OFFSET(interpreter_state.builtins),
 	[THREAD_FRAME]		= DEBUG_OFFSET(thread_state.current_frame),
 	[FRAME_PREVIOUS]	= DEBUG_OFFSET(interpreter_frame.previous),
 	[FRAME_CODE]		= DEBUG_OFFSET(interpreter_frame.executable),
@@ -66,13 +70,27 @@ static const size_t offsets[NR_PYTHON_MEMBERS] = {
 	[FRAME_IS_ENTRY]	= offsetof(_PyInterpreterFrame, is_entry),
 	[RUNTIME_NEXT_ID]	= offsetof(_PyRuntimeState, interpreters.next_id),
 	[RUNTIME_CURRENT]	= offsetof(_PyRuntimeState, gilstate.tstate_current),
+	[FRAME_FUNCTION]	= offsetof(_PyInterpreterFrame, f_func),
+	[FUNCTION_VERSION]	= offsetof(PyFunctionObject, func_version),
+#else
+	[CODE_VERSION]		= offsetof(PyCodeObject, co_version),
+#endif
+#if PY_MINOR_VERSION == 12
+	[THREAD_STATUS]		= offsetof(PyThreadState, _status),
+	[THREAD_INTERPRETER]	= offsetof(PyThreadState, interp),
+	[INTERPRETER_ID]	= offsetof(PyInterpreterState, id),
 #endif
 };
 
 static void check_constants(void)
 {
 	PyASCIIObject text = { .state = { .kind = 1, .compact = 1, .ascii = 1 } };
+#if PY_MINOR_VERSION >= 12
+	PyThreadState thread = { ._status.active = 1 };
 
+	if (*(unsigned char *)&thread._status != PYTHON_ACTIVE)
+		abort();
+#endif
 #if PY_MINOR_VERSION >= PYTHON_FIRST_DESCRIBED
 	static_assert(DEBUG_OFFSET(free_threaded) == 16);
 #endif
@@ -80,6 +98,7 @@ static void check_constants(void)
 #ifndef Py_GIL_DISABLED
 	static_assert(offsetof(PyObject, ob_type) == PYTHON_OB_TYPE);
 	static_assert(offsetof(PyVarObject, ob_size) == PYTHON_OB_SIZE);
+	static_assert(offsetof(PyASCIIObject, length) == PYTHON_OB_SIZE);
 	static_assert(offsetof(PyTypeObject, tp_basicsize) == PYTHON_TYPE_BASIC_SIZE);
 	static_assert(offsetof(PyTypeObject, tp_members) == PYTHON_TYPE_MEMBERS);
 	if (*(unsigned char *)&text.state != PYTHON_ASCII << PYTHON_STATE_LOW)
@@ -104,6 +123,6 @@ int main(void)
 	check_constants();
 	printf("[%d] = {", PY_MINOR_VERSION);
 	for (int i = 0; i < NR_PYTHON_MEMBERS; i++)
-		printf("%s%3zu,", i % NR_DESCRIBED_MEMBERS ? " " : "\n\t", offsets[i]);
+		printf("%s%3zu,", i % (NR_DESCRIBED_MEMBERS / 2) ? " " : "\n\t", offsets[i]);
 	return puts("\n},") < 0;
 }

@@ -16,6 +16,11 @@ enum python_member {
 	INTERPRETER_THREADS,
 	THREAD_NEXT,
 	THREAD_ID,
+	/* Only from 3.12 on are these three used, and the next only from 3.13 on. */
+	THREAD_STATUS,
+	THREAD_INTERPRETER,
+	INTERPRETER_ID,
+	INTERPRETER_BUILTINS,
 	/* Before 3.13, the frame is in the _PyCFrame that THREAD_CFRAME points to. */
 	THREAD_FRAME,
 	FRAME_PREVIOUS,
@@ -33,6 +38,8 @@ enum python_member {
 	NR_DESCRIBED_MEMBERS,
 	/* A string that is not ASCII has its characters this far after TEXT_ASCII. */
 	TEXT_WIDE = NR_DESCRIBED_MEMBERS,
+	/* From 3.12 on, an interpreter gives each code object that it makes the next number. */
+	CODE_VERSION,
 	/* The following are 0 from 3.13 on. The limit of a thread's frames follows their top. */
 	THREAD_CFRAME,
 	THREAD_STACK_TOP,
@@ -41,6 +48,8 @@ enum python_member {
 	FRAME_IS_ENTRY,
 	RUNTIME_NEXT_ID,
 	RUNTIME_CURRENT,
+	FRAME_FUNCTION,
+	FUNCTION_VERSION,
 	NR_PYTHON_MEMBERS,
 };
 
@@ -55,8 +64,12 @@ enum python_member {
 /* These bits of a string's state give its width, whether it is compact, and whether ASCII. */
 #define PYTHON_STATE_LOW	2
 #define PYTHON_STATE_BITS	5
+#define PYTHON_WIDTH		0x07
 #define PYTHON_COMPACT		0x08
 #define PYTHON_ASCII		(0x10 | PYTHON_COMPACT | 1)
+
+/* A thread has this bit in its status from when it has taken the GIL until it gives that up. */
+#define PYTHON_ACTIVE		0x10
 
 /* The owner of a frame. From the second number on, the frame only marks an entry from C. */
 #define PYTHON_OWNED_BY_THREAD	0

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
-/* This file finds out which Ruby a program has, and adds the nodes that read its frames. */
+/* This file finds out which Ruby a program has, and where its threads have their frames. */
 #include <linux/kernel.h>
 #include <linux/unaligned.h>
 
@@ -8,24 +8,14 @@
 #include "runtimes/runtime.h"
 
 static const struct ruby_version versions[] = {
-	{ 3, 1, 64, 16 },
-	{ 3, 2, 64, 24 },
-	{ 3, 3, 56, 24 },
-	{ 3, 4, 56, 24 },
-	{ 4, 0, 56, 24 },
+	{ 3, 1, 64, 16, 120, 1, 0x1000, RUBY_IN_TABLE },
+	{ 3, 2, 64, 24, 112, 0, 0x1000, RUBY_IN_FIRST_VARIABLE },
+	{ 3, 3, 56, 24, 112, 0, 0x1000, RUBY_IN_CLASS },
+	{ 3, 4, 56, 24, 112, 0, 0x2000, RUBY_IN_CLASS },
+	{ 4, 0, 56, 24, 112, 0, 0x2000, RUBY_IN_CLASS },
 };
 
 #define CONTEXT_FRAME	16
-#define FRAME_ISEQ	16
-#define FRAME_ENV	32
-/* This offset is from the flags of a frame, to which FRAME_ENV points. */
-#define ENV_METHOD	(-16)
-#define METHOD_ID	24
-#define ISEQ_BODY	16
-#define BODY_PATH	64
-#define BODY_LABEL	80
-/* This many get past an iterator of C that is built on another such iterator. */
-#define RUBY_FEW_FRAMES	6
 
 static int ruby_from_file(struct preset *preset)
 {
@@ -54,14 +44,14 @@ static int ruby_from_file(struct preset *preset)
 }
 
 /* Ruby defines its classes as it starts, and Complex is one of the last. */
-static int check_started(struct program *program)
+static int find_complex(struct program *program, u64 *class)
 {
 	struct elf_symbol symbol;
-	u64 addr = 0, class = 0;
+	u64 addr = 0;
 	int err = program__find_address(program, "rb_cComplex", &addr, &symbol) ?:
-		  program__read_word(program, addr, &class);
+		  program__read_word(program, addr, class);
 
-	return err || class ? err : program__not_started(program, "a Ruby interpreter");
+	return err || *class ? err : program__not_started(program, "a Ruby interpreter");
 }
 
 /*
@@ -105,73 +95,33 @@ static int find_context(struct program *program, struct module *module, struct c
 	return chain__to_symbol(chain, program, &context);
 }
 
-/* Copy the string that the pointer at @from leads to, in both forms that it can have. */
-static void add_text(struct tree *tree, const struct ruby_version *version, u8 from,
-		     u16 size, u8 *slots)
-{
-	u8 text = tree__add(tree, NODE_BEHIND(from, 0), NODE_BYTES(sizeof(u32)));
-	u8 embedded = tree__add(tree, NODE_AT(text, version->embedded), NODE_STRING(size + 1));
-	u8 pointer = tree__beside(tree, embedded, RUBY_STRING_POINTER - version->embedded);
-
-	slots[RUBY_TEXT_FLAGS] = text;
-	slots[RUBY_TEXT_EMBEDDED] = embedded;
-	slots[RUBY_TEXT_APART] = tree__add(tree, NODE_BEHIND(pointer, 0), NODE_STRING(size + 1));
-}
-
-/* The frames are an array that grows down. It ends where an element leads to no flags. */
-static void add_frames(struct preset *preset, const struct ruby_version *version, u8 current)
-{
-	struct tree *tree = &preset->tree;
-	u8 *slots = tree->reading.slots, frame, node;
-
-	frame = frames__add(preset, PERF_USER_DATA_REPEAT_VECTOR, current, FRAME_ENV,
-			    version->frame_size, RUBY_FEW_FRAMES);
-	slots[RUBY_FRAMES] = frame;
-	slots[RUBY_FLAGS] = tree__add(tree, NODE_BEHIND(frame, 0), NODE_BYTES(sizeof(u32)));
-
-	if (tree->plan->values[ROLE_STACK]) {
-		node = tree__beside(tree, slots[RUBY_FLAGS], ENV_METHOD);
-		slots[RUBY_METHOD_ID] = tree__add(tree, NODE_BEHIND(node, METHOD_ID),
-						  NODE_BYTES(sizeof(u32)));
-	}
-
-	node = tree__beside(tree, frame, FRAME_ISEQ - FRAME_ENV);
-	node = tree__add(tree, NODE_BEHIND(node, ISEQ_BODY));
-	node = tree__add(tree, NODE_BEHIND(node, BODY_LABEL));
-	add_text(tree, version, node, frames__name_size(preset), &slots[RUBY_LABEL]);
-
-	node = tree__beside(tree, node, BODY_PATH - BODY_LABEL);
-	add_text(tree, version, node, FRAMES_FILE_SIZE, &slots[RUBY_PATH]);
-
-	node = tree__beside(tree, slots[RUBY_PATH + RUBY_TEXT_FLAGS], RUBY_ARRAY_EMBEDDED);
-	add_text(tree, version, node, FRAMES_FILE_SIZE, &slots[RUBY_FIRST_PATH]);
-}
-
 static int ruby_from_process(struct preset *preset)
 {
 	struct location *stack = preset->tree.plan->values[ROLE_STACK];
-	const struct ruby_version *version = preset->version;
 	struct program *program = preset->tree.program;
 	struct module *module = preset->symbol.module;
+	struct ruby ruby = { .version = preset->version };
 	struct tree *tree = &preset->tree;
 	u8 *slots = tree->reading.slots, node;
-	u64 table = 0;
+	u64 complex = 0, table = 0;
 
-	tree->err = check_started(program) ?: find_context(program, module, &tree->chain) ?:
-		    ruby__find_symbols(program, module, version, &table);
+	tree->err = find_complex(program, &complex) ?: find_context(program, module, &tree->chain) ?:
+		    ruby__find_symbols(program, module, ruby.version, &table) ?:
+		    ruby__learn_classes(program, &ruby, complex);
 	tree->reading.decoder = DECODER_RUBY;
-	tree->reading.params[RUBY_FRAME_SIZE] = version->frame_size;
+	tree->reading.params[RUBY_FRAME_SIZE] = ruby.version->frame_size;
+	tree->reading.params[RUBY_LINE_SHIFT] = ruby.version->line_shift;
 
 	node = tree__path(tree, &tree->chain.path, 0);
+	tree__begin_keyed(tree);
 	slots[RUBY_CONTEXT] = tree__add(tree, NODE_BEHIND(node, 0), NODE_BYTES(3 * WORD));
-	add_frames(preset, version, tree__beside(tree, slots[RUBY_CONTEXT], CONTEXT_FRAME));
+	ruby__add_frames(preset, &ruby, tree__beside(tree, slots[RUBY_CONTEXT], CONTEXT_FRAME));
 
-	if (frames__give(preset, slots[RUBY_LABEL + RUBY_TEXT_EMBEDDED],
-			 slots[RUBY_PATH + RUBY_TEXT_EMBEDDED]) || !stack)
+	if (frames__give(preset) || !stack)
 		return tree->err;
 
 	return program__load_libraries(program) ?:
-	       ruby__name_methods(program, module, version, table, &stack->names);
+	       ruby__name_methods(program, module, ruby.version, table, &stack->names);
 }
 
 const struct runtime runtime__ruby = {
@@ -181,6 +131,7 @@ const struct runtime runtime__ruby = {
 	.value_size	= FRAMES_FUNCTION_SIZE,
 	.extras		= { "file" },
 	.has_stack	= true,
+	.has_line	= true,
 	.is_auto_extra	= true,
 	.from_file	= ruby_from_file,
 	.from_process	= ruby_from_process,

@@ -5,13 +5,17 @@ namespace Shop;
 
 function describe()
 {
-	$names = [];
-	foreach (array_slice(debug_backtrace(), 1) as $frame)
+	$calls = debug_backtrace();
+	$names = $stack = [];
+	foreach ($calls as $i => $call) {
+		$frame = $calls[$i + 1] ?? ['function' => '{main}'];
 		$names[] = (isset($frame['class']) ? "$frame[class]::" : '') . $frame['function'];
+		$stack[] = $names[$i] . (isset($call['line']) ? ":$call[line]" : '');
+	}
 
 	// A value is shown with its backslashes escaped.
-	return getmypid() . ' function=' . addslashes($names[0]) . ' file=' . __FILE__ .
-	       ' stack: <fwrite> <' . implode('> <', $names) . "> <{main}> ok\n";
+	return getmypid() . ' function=' . addslashes($names[0]) . " line={$calls[0]['line']}" .
+	       ' file=' . __FILE__ . ' stack: <fwrite> <' . implode('> <', $stack) . "> ok\n";
 }
 
 class Cart

@@ -52,8 +52,14 @@ size_t image__read(const struct image *image, u64 addr, void *buf, size_t size);
 /* This is a process_read_fn whose argument is an image. */
 ssize_t image__answer(const struct process_request *request, void *buf, size_t size);
 
-/* Write the items that the kernel would give @thread for @plan. Returns their size. */
+/* The id of the binding in the model's samples and records. */
+#define IMAGE_ID	1
+
+/*
+ * Write the items that the kernel would give @thread for @plan, and teach @reader their keys.
+ * Returns their size.
+ */
 size_t image__sample(const struct image *image, const struct thread *thread,
-		     const struct plan *plan, u8 *items);
+		     const struct plan *plan, struct userdata_reader *reader, u8 *items);
 
 #endif /* __USERDATA_TESTS_IMAGE_H */

@@ -17,7 +17,6 @@
 #include "image.h"
 #include "runtimes/table.h"
 
-#define LAYOUT_ID	1
 #define SAMPLE_SIZE	65536
 
 static const struct perf_event_attr attr = {
@@ -54,7 +53,7 @@ static void declare(struct userdata_schema *schema, struct plan *plan,
 	if (indexes[ROLE_LABEL] >= 0)
 		schema->declarations[indexes[ROLE_LABEL]].is_labels = true;
 
-	plan->layout = layout__new(schema, LAYOUT_ID, "image");
+	plan->layout = layout__new(schema, IMAGE_ID, "image");
 	for (int role = 0; role < ROLE_MAX; role++)
 		plan->values[role] = names[role] ? &plan->layout->values[indexes[role]] : NULL;
 }
@@ -128,7 +127,10 @@ static void print_value(const struct userdata_value *value, void *out)
 
 static bool print_frame(const struct userdata_frame *frame, void *out)
 {
-	fprintf(out, " <%s>", frame->function);
+	fprintf(out, " <%s", frame->function);
+	if (frame->line)
+		fprintf(out, ":%" PRIu64, (u64)frame->line);
+	fputc('>', out);
 	return true;
 }
 
@@ -171,8 +173,9 @@ static int read_image(const char *dir, const char *text)
 		};
 		char *before, *after;
 
-		bound->id = LAYOUT_ID;
-		bound->size = image__sample(&image, &image.threads[i], &plan, (u8 *)(bound + 1));
+		bound->id = IMAGE_ID;
+		bound->size = image__sample(&image, &image.threads[i], &plan, reader,
+					    (u8 *)(bound + 1));
 		sample.size = sizeof(*bound) + PERF_ALIGN((size_t)bound->size, sizeof(u64));
 		before = describe(reader, &sample, plan.values[ROLE_STACK]);
 		printf("%" PRIu64 "%s\n", image.threads[i].tid, before);

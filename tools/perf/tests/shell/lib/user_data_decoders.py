@@ -3,9 +3,10 @@
 
 import os
 
-from user_data_file import CUT, SKIPPED, PerfTest, main
-from user_data_recordings import (php_recording, python, python_frame, python_recording,
-                                  python_sample, ruby_recording)
+from user_data_file import CUT, FAULT, SKIPPED, PerfTest, main
+from user_data_recordings import (ROUND, Keyed, compressed, php_recording, python, python_frame,
+                                  python_recording, python_sample, ruby_recording)
+from user_data_strip import OLDER
 
 
 class Stacks(PerfTest):
@@ -49,6 +50,16 @@ class Stacks(PerfTest):
             python_sample(main, python_frame("freed", kind=0), old))),
             [("[fault]", "")] * 4 + [('"main"', "[fault];main")])
 
+    def test_depth(self):
+        rec = python(python_sample(*(python_frame(f"f{i}") for i in range(300))))
+        self.assertEqual(self.shown(rec)[0][1], ";".join(f"f{i}" for i in range(299, -1, -1)))
+        for limit, outermost in ([], "f299"), (["--max-stack=127"], "[cut]"):
+            self.assertEqual(self.perf("script", "-F", "ip,sym", *limit).split("\n\n")[0].split()[-1],
+                             outermost)
+            self.assertIn(f"% {outermost};", self.perf("report", "--stdio", "--no-children", "-g",
+                                                       "folded,0,caller", *limit))
+        self.assertIn("number", self.refusal("script", "--max-stack=many"))
+
     def test_skipped_binding(self):
         rec = python()
         rec.sample(bound=(1, SKIPPED), times=2)
@@ -70,6 +81,63 @@ class Stacks(PerfTest):
         for keys in "dso,sym", "srcline,srcfile":
             self.assertNotIn("\x1b", self.perf("report", "--stdio", "--children", "-s", keys))
         self.assertEqual(os.listdir(self.dir), ["perf.data"])
+
+    def keyed(self, order="<"):
+        rec = Keyed(order)
+        rec.function(1, "main")
+        rec.function(2, "work")
+        return rec
+
+    def stacks(self, rec):
+        rec.sample()
+        return [stack for _, stack in self.shown(rec)]
+
+    def test_keys(self):
+        for order in "<>":
+            rec = self.keyed(order)
+            rec.stack(2, 1)
+            rec.stack(2, 9, 1)
+            rec.stack(2, 1, binding=2)
+            self.assertEqual(self.stacks(rec), ["main;work", "[not recorded];work", ""])
+            self.assertEqual(self.udata()[0], 'function="work" file="a.py" line=10')
+            self.assertIn("function=[not recorded]", self.udata()[2])
+
+    def test_key_that_is_sent_again(self):
+        rec = Keyed()
+        for status, name in (FAULT, "lost"), (0, "found"), (0, "other"), (FAULT, "lost"):
+            rec.function(1, name, status)
+            rec.stack(1)
+            rec.records += [rec.record(ROUND, 0, b"")] * 2
+        self.assertEqual(self.stacks(rec), ["[fault]", "found", "found", "found"])
+
+    def test_second_reading(self):
+        for order in "<>":
+            rec = self.keyed(order)
+            rec.stack(2, again=100)
+            rec.stack(2, again=101)
+            rec.read_again(100, 2, 1)
+            self.assertEqual(self.stacks(rec), ["main;work", "[fault];work"])
+
+    def test_records_of_bad_sizes(self):
+        rec = self.keyed()
+        rec.records += [rec.record(32, 0, body) for body in
+                        (b"", bytes(8), rec.pack("QIHBB", 3, 1, 8, 0, rec.KEY))]
+        rec.stack(2, 3)
+        self.assertEqual(self.stacks(rec), ["[not recorded];work"])
+
+    def test_keys_through_inject(self):
+        for pack in (lambda rec: rec), compressed:
+            rec = self.keyed()
+            rec.stack(2, again=100)
+            rec.read_again(100, 2, 1)
+            for _ in self.injected(pack(rec)):
+                self.assertEqual(self.perf("script", "-F", "ip,sym", "-i", "out").split()[3::2],
+                                 ["work", "main"])
+            for _ in self.injected(rec, "--strip-user-data"):
+                self.assertNotIn(b"work", self.read("out"))
+                for perf in {"perf", OLDER} if os.access(OLDER, os.X_OK) else {"perf"}:
+                    shown = self.perf("script", "-G", "-F", "comm", "-i", "out", perf=perf)
+                    self.assertEqual(shown.split(), ["server"])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 OK, NO_USER, DENIED, NULL, FAULT, CUT, SKIPPED = range(7)
 UNSIGNED, SIGNED, HEX, STRING, SLICE, BYTES, OTEL, FLOAT, STACK = range(9)
-PLAIN, COUNTED, SHORT, CHOICE, DECODED = range(5)
+PLAIN, COUNTED, SHORT, CHOICE, DECODED, LABEL, KEYED = range(7)
 
 IN_LAYOUT, ITEM, UNBOUND = 2, 3, 4
 
@@ -26,7 +26,7 @@ INODE = 77
 MISC_USER = 2
 HEADER_HOSTNAME, HEADER_NRCPUS, HEADER_USER_DATA_OLD, HEADER_USER_DATA = 3, 7, 35, 240
 MAGIC = b"PERFUDAT"
-# The version that perf writes. Recording writes the older ones, which perf converts.
+# The version that perf writes. It converts the older ones, which most tests use.
 VERSION = 6
 
 
@@ -105,6 +105,23 @@ def layout(number, values, version):
     return data
 
 
+def location(v):
+    """A Value as version 6 has it. It can have a reading, but no keys, guards or names."""
+    data = bytes([v.type, v.source])
+    if v.source in (IN_LAYOUT, UNBOUND):
+        return data
+    return (data + struct.pack("<BBHBBIHBBBBI", v.index, v.size, v.offset, *v.bits, 0, v.limit, 0,
+                               *v.form, 0, 0) + (reading(v) if v.reading else b""))
+
+
+def schema(ev):
+    data = struct.pack("<II", 1, len(ev.values))
+    data += b"".join(v.name.encode() + b"\0\0" + location(v) + bytes([v.extra]) for v in ev.values)
+    for number, values in ev.layouts.items():
+        data += struct.pack("<I", number) + b"/program\0" + b"".join(map(location, values))
+    return data + bytes(4)
+
+
 def padded(data):
     return data + bytes(-len(data) % 8)
 
@@ -151,6 +168,16 @@ class Recording:
                       self.pack("IIQQQ", pid, pid, BASE, 0x100000, 0) + ident +
                       self.pack("II", 5, 2) + path.encode() + b"\0")
 
+    def items(self, items):
+        return b"".join(self.pack("BBH", node, status, len(data)) + data + bytes(-len(data) % 4)
+                        for node, status, data in items)
+
+    def define(self, key, node, items, bound=(1, OK)):
+        """Add a PERF_RECORD_USER_DATA. With the node 0, it is a second reading."""
+        body = self.items(items)
+        self.sideband(32, 0, PID,
+                      self.pack("QIHBB", key, bound[0], len(body), bound[1], node) + body)
+
     def sample(self, *fields, event=0, pid=PID, tid=None, stack=(BASE,), regs=(), times=1,
                bound=(0, OK), items=()):
         """Each field is its bytes, a status, or a status and the bytes before a fault.
@@ -169,8 +196,7 @@ class Recording:
             tail += padded(data.ljust(size, b"\0"))
             tail += self.pack("QHBBI", 0x7f1234567890, len(data), status, 0, 0)
         if ev.layouts is not None:
-            body = b"".join(self.pack("BBH", node, status, len(data)) + data + bytes(-len(data) % 4)
-                            for node, status, data in items)
+            body = self.items(items)
             tail += self.pack("IHBB", bound[0], len(body), bound[1], 0) + padded(body)
         for _ in range(times):
             self.time += 1000
@@ -196,6 +222,9 @@ class Recording:
         described = [(i, ev) for i, ev in enumerate(self.events) if ev.values]
         data = struct.pack("<II", self.version, len(described))
         for position, ev in described:
+            if self.version == VERSION:
+                data += struct.pack("<4I", 1, position, 0, len(schema(ev))) + schema(ev)
+                continue
             data += struct.pack("<I", 1) + string(EXE) + b"\x14" + BUILD_ID
             data += struct.pack(f"<IIQI{len(self.pids)}I", 8, 1, INODE, len(self.pids), *self.pids)
             data += struct.pack("<I", len(ev.values))

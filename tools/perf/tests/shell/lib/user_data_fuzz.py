@@ -12,8 +12,9 @@ import struct
 
 from user_data_file import (CHOICE, FLOAT, IN_LAYOUT, MAGIC, NULL, OK, OTEL, SHORT, SIGNED, SLICE,
                             STRING, Event, PerfTest, Recording, Value, main, otel)
-from user_data_recordings import (EXIT, FORK, UNTHROTTLE, Waits, bound, decoded, item,
-                                  php_recording, python_recording, ruby_recording, statements)
+from user_data_recordings import (EXIT, FORK, KEYED_PYTHON, ROUND, UNTHROTTLE, Keyed, Waits, bound,
+                                  decoded, item, php_recording, python_recording, ruby_recording,
+                                  statements)
 
 COMMANDS = [
     ["script", "--header", "-F", "udata"],
@@ -25,6 +26,11 @@ COMMANDS = [
     ["data", "convert", "--force", "--to-json", "out.json"],
     ["inject", "-o", "out"],
     ["inject", "--strip-user-data", "-o", "out"],
+]
+KEY_COMMANDS = [
+    *COMMANDS[3:],
+    ["report", "--stdio", "-s", "function,line,srcline"],
+    ["diff", "-s", "function"],
 ]
 
 
@@ -121,11 +127,66 @@ def any_waits(rng):
     return rec
 
 
+def any_keys(rng):
+    """Records and samples of a few keys in any order, of which some are damaged."""
+    def key():
+        return rng.randrange(1, 6)
+
+    def nonsense():
+        return [(node, rng.choice([OK] * 9 + [NULL]), rng.randbytes(rng.choice([0, 1, 4, 8, 600])))
+                for node in sorted(rng.sample(range(45), 20))]
+
+    rec = Keyed(rng.choice("<>"), KEYED_PYTHON + rng.choice([0, 0, 0, 1, 2]))
+    for _ in range(80):
+        rng.choice([lambda: rec.function(key(), rng.choice(["f", "", "\x1b"]), rng.choice([OK, NULL])),
+                    lambda: rec.stack(key(), key(), again=rng.choice([0, key(), 10 + key()])),
+                    lambda: rec.stack(key(), binding=rng.randrange(4)),
+                    lambda: rec.read_again(rng.choice([key(), 10 + key()]), key(), key()),
+                    lambda: rec.define(key(), rng.choice([0, rec.KEY]), nonsense()),
+                    lambda: rec.records.append(rec.record(32, 0, rng.randbytes(8 * rng.randrange(5)))),
+                    lambda: rec.records.append(rec.record(ROUND, 0, b""))])()
+
+        # The header of a record stays whole, and so does what perf needs to place a sample.
+        last = bytearray(rec.records[-1])
+        start = {9: 80, 32: 8}.get(struct.unpack_from(rec.order + "I", last)[0], len(last))
+        if start < len(last) and rng.random() < 0.2:
+            last[rng.randrange(start, len(last))] = rng.choice([0, 1, 8, 255, rng.getrandbits(8)])
+            rec.records[-1] = bytes(last)
+    return rec
+
+
 class Fuzz(PerfTest):
-    def test_waits(self):
-        rng = random.Random(int(os.environ.get("PERF_FUZZ_SEED", "1"), 0))
+    def setUp(self):
+        super().setUp()
+        self.seed = int(os.environ.get("PERF_FUZZ_SEED", "1"), 0)
+        self.runs = int(os.environ.get("PERF_FUZZ_RUNS", "200"))
+        # perf does not free everything when it gives up on a file.
         os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
-        for run in range(int(os.environ.get("PERF_FUZZ_RUNS", "200")) // 5):
+
+    def survives(self, run, *command):
+        """Returns whether perf has accepted the file."""
+        result = self.run_perf(*command)
+        errors = result.stderr.decode(errors="replace")
+        case = f"seed {self.seed}, run {run}, perf {' '.join(command)}:\n{errors}"
+        self.assertGreaterEqual(result.returncode, 0, case)
+        self.assertNotRegex(errors, "Sanitizer|runtime error|Segmentation", case)
+        self.assertIsNone(re.search("[\0-\x08\x0b-\x1f]", result.stdout.decode()), case)
+        return not result.returncode
+
+    def test_keys(self):
+        rng = random.Random(self.seed)
+        for run in range(self.runs // 4):
+            rec = any_keys(rng)
+            command = KEY_COMMANDS[run % len(KEY_COMMANDS)]
+            is_diff = command[0] == "diff"
+            self.write(rec.file() if is_diff else rng.choice([rec.file, rec.pipe])())
+            files = ["perf.data"] * 2 if is_diff else ["-i", "perf.data"]
+            accepted = self.survives(run, *command, *files)
+            self.assertTrue(accepted or command[0] == "inject", f"seed {self.seed}, run {run}")
+
+    def test_waits(self):
+        rng = random.Random(self.seed)
+        for run in range(self.runs // 5):
             rec = any_waits(rng)
             self.write(rng.choice([rec.file, rec.pipe])())
             lines = self.perf("script", "-F", "period,udata", "-G").splitlines()
@@ -139,10 +200,7 @@ class Fuzz(PerfTest):
         return None if result.returncode else result.stdout or self.read("out")
 
     def test_damaged_recordings(self):
-        seed = int(os.environ.get("PERF_FUZZ_SEED", "1"), 0)
-        runs = int(os.environ.get("PERF_FUZZ_RUNS", "200"))
-        # perf does not free everything when it gives up on a file.
-        os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        seed, runs = self.seed, self.runs
         rng = random.Random(seed)
         accepted = converted = 0
         for run in range(runs):
@@ -159,13 +217,7 @@ class Fuzz(PerfTest):
                 converted += 1
             else:
                 self.write(damage(rng, rec, rng.choice([rec.file, rec.pipe])(), rec.names()))
-            result = self.run_perf(*command, "-i", "perf.data")
-            errors = result.stderr.decode(errors="replace")
-            case = f"seed {seed}, run {run}, perf {' '.join(command)}:\n{errors}"
-            self.assertGreaterEqual(result.returncode, 0, case)
-            self.assertNotRegex(errors, "Sanitizer|runtime error|Segmentation", case)
-            self.assertIsNone(re.search("[\0-\x08\x0b-\x1f]", result.stdout.decode()), case)
-            accepted += not result.returncode
+            accepted += self.survives(run, *command, "-i", "perf.data")
         print(f"seed {seed}: {accepted} of {runs} damaged recordings were still readable; "
               f"{converted} of all were of today's version")
         if runs >= 100:

@@ -54,8 +54,7 @@ values() {
 
 # names [OPTIONS...]: FUNCTION;... for each sample, from the outermost frame
 names() {
-	perf script --kallsyms /dev/null -i "$data" -F "ip,sym${fields:+,$fields}" \
-		--max-stack 200 --no-inline "$@" | awk '
+	perf script --kallsyms /dev/null -i "$data" -F "ip,sym${fields:+,$fields}" --no-inline "$@" | awk '
 		/^\t/ { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = $0 (stack == "" ? "" : ";") stack }
 		!NF && stack != "" { print stack; stack = "" }'
 }
@@ -63,6 +62,13 @@ names() {
 # The same with FUNCTION@FILE
 stacks() {
 	fields=dso names | sed 's/ (\([^;]*\))/@\1/g'
+}
+
+# LINE;... for each sample, from the outermost frame
+lines() {
+	perf script --kallsyms /dev/null -i "$data" -F ip,sym,srcline | awk -F : '
+		/^  [^ ]/ { stack = $NF (stack == "" ? "" : ";") stack }
+		!NF && stack != "" { print stack; stack = "" }'
 }
 
 # near WHAT TRUE_A TRUE_B A B: are the two splits within 5 points, with enough samples?
@@ -121,9 +127,9 @@ splits() {
 	[ -z "$cycles" ] || agrees "$@"
 }
 
-# check_deep WHAT: the last mark is 300 calls of deep(), and the one before it 64.
+# check_deep WHAT: the last mark is 3000 calls of deep(), and the one before it 1000.
 check_deep() {
-	names | tail -n 2 | awk -F ';' '{ print ($1 == "[cut]"), (gsub(/deep;/, "") >= 64) }' \
+	names | tail -n 2 | awk -F ';' '{ print ($1 == "[cut]"), (gsub(/deep;/, "") >= 1000) }' \
 		>"$tmp/deep"
-	same "$1, 64 calls, and too many" $'0 1\n1 1' "$(cat "$tmp/deep")"
+	same "$1, 1000 calls, and too many" $'0 1\n1 1' "$(cat "$tmp/deep")"
 }

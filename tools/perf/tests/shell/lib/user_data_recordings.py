@@ -3,16 +3,16 @@
 
 import struct
 
-from user_data_file import (BASE, DECODED, DENIED, FAULT, HEADER_NRCPUS, IN_LAYOUT, ITEM, NO_USER,
-                            NULL, OK, OTEL, PID, SIGNED, SLICE, STACK, STRING, UNBOUND, UNSIGNED,
-                            Event, Recording, Value, otel, padded)
+from user_data_file import (BASE, DECODED, DENIED, FAULT, HEADER_NRCPUS, IN_LAYOUT, ITEM, KEYED,
+                            NO_USER, NULL, OK, OTEL, PID, SIGNED, SLICE, STACK, STRING, UNBOUND,
+                            UNSIGNED, VERSION, Event, Recording, Value, otel, padded)
 
 HOSTILE = b'a;"b"\\\n\x1b[2J\xff\xc2\x9b\xe2\x80\xae caf\xc3\xa9 \xe2\x82'
 ESCAPED = r'a;\"b\"\\\n\x1b[2J\xff\xc2\x9b\xe2\x80\xae café \xe2\x82'
 ABSENT = Value("", STRING, source=IN_LAYOUT)
 NAMES = [(-1, "Failed"), (2, "Exec"), (2, "Run"), (3, "odd name\x1b")]
 
-PYTHON, PHP, RUBY, GO, JAVA, NODE, POSTGRES = range(1, 8)
+PYTHON, PHP, RUBY, GO, JAVA, NODE, POSTGRES, KEYED_PYTHON = range(1, 9)
 FUNCTION, FILE, LINE, FRAMES = range(4)
 CODE_TYPE, CODE, BYTECODE = 0x1000, 0x2000, 192
 QUERY, QUERY_ID = 1, 2
@@ -186,6 +186,47 @@ def python(*samples, order="<"):
 def python_recording(order):
     frames = [python_frame(name, "/é.py", order) for name in ("naïve", "сумма", "𠀀", "main")]
     return python(python_sample(*frames, order=order), order=order)
+
+
+class Keyed(Recording):
+    """Python frames that have keys. The node of each slot of the decoder is one more than the slot."""
+    LIST, CODE, HEAD, NAME, FILE, LINES, TABLE, POSITION, KEY = 1, 2, 4, 5, 10, 15, 17, 25, 26
+
+    def __init__(self, order="<", decoder=KEYED_PYTHON):
+        parts = {"function": STRING, "file": STRING, "line": UNSIGNED, "stack": STACK}
+        values = [Value(name, kind, source=IN_LAYOUT, extra=kind == STACK)
+                  for name, kind in parts.items()]
+        layout = [item(kind, 44, size=8, form=(KEYED, 1),
+                       reading=(decoder, part, 0, range(1, 45), [0, BYTECODE]))
+                  for part, kind in enumerate(parts.values())]
+        super().__init__(Event([], values, callchain=True, layouts={1: layout, 2: layout}),
+                         order=order, version=VERSION)
+
+    def function(self, key, name, status=OK):
+        """Its code starts at line 7, and has a unit on each of the lines 8 to 11."""
+        def text(node, data):
+            return numbered(node, self.pack("I", len(data)), status or data)
+
+        for index in range(2):
+            self.define(key + (self.TABLE << 32) + index, self.TABLE, [(self.TABLE, OK, b"\xd8" * 2)])
+        self.define(key, self.KEY, [
+            (self.CODE, OK, self.pack("I", CODE)), (self.HEAD, OK, self.pack("I", 4)),
+            *text(self.NAME, name.encode()), *text(self.FILE, b"a.py"),
+            *numbered(self.LINES, self.pack("I", 7), self.pack("I", 4), b"")], (1, status))
+
+    def frames(self, keys, end, unit=2):
+        position = self.POSITION, OK, self.pack("I", CODE + BYTECODE + 2 * unit)
+        return [*(each for key in keys for each in (position, (self.KEY, OK, self.pack("Q", key)))),
+                (self.LIST, end, b"")]
+
+    def stack(self, *keys, again=None, binding=1):
+        """With again, the list ends in a fault, and the sample has that key of a second reading."""
+        items = self.frames(keys, FAULT if again else OK)
+        self.sample(bound=(binding, OK),
+                    items=items + ([(0, OK, self.pack("Q", again))] if again else []))
+
+    def read_again(self, key, *keys):
+        self.define(key, 0, self.frames(keys, OK))
 
 
 def php_recording():

@@ -5,13 +5,17 @@ namespace Shop;
 
 function mark() {
 	@mkdir('/dev/null/mark');
+	$lines = [__LINE__ - 1, 0];
 	$names = ['mkdir'];
 	foreach (debug_backtrace() as $call) {
 		$class = isset($call['class']) ? explode("\0", $call['class'])[0] . '::' : '';
 		array_unshift($names,
 			      $call['function'] == 'eval' ? '{main}' : $class . $call['function']);
+		array_unshift($lines, $call['line'] ?? 0);
 	}
 	echo '{main};', implode(';', $names), "\n";
+	if (getenv('LINES_TO'))
+		file_put_contents(getenv('LINES_TO'), implode(';', $lines) . "\n", FILE_APPEND);
 }
 
 class Cart {
@@ -21,6 +25,8 @@ class Cart {
 }
 
 function generate() { mark(); yield 1; }
+function pages() { yield from generate(); mark(); }
+function export($depth) { yield from $depth ? export($depth - 1) : pages(); }
 
 function places() {
 	mark();
@@ -29,11 +35,62 @@ function places() {
 	array_map(function () { mark(); }, [1]);
 	(new class { function run() { mark(); } })->run();
 	foreach (generate() as $_);
+	foreach (export(2) as $_);
 	eval('\Shop\mark();');
 }
 
+// PHP's own trace has the line after "yield from" here, in some versions.
+function waiting() {
+	yield from generate();
+	return;
+}
+function delegate() { foreach (waiting() as $_); }
+
+// Each round frees its code, and the next gets the same memory. It changes one thing at a time.
+function reuse() {
+	for ($i = 0; $i < 30; $i++) {
+		$file = getenv('FILES') . '/' . intdiv($i, 3) % 2 . '.php';
+		$space = $i % 3 == 2 ? 'B' : 'A';
+		$lines = str_repeat("\n", $i % 3 ? 1 : 0);
+		$code = "namespace $space; $lines return function () { @mkdir('/dev/null/mark');
+			echo __FUNCTION__, '@', __FILE__, ':', __LINE__ - 1, PHP_EOL; };";
+		file_put_contents($file, "<?php $code");
+		($i < 12 ? include $file : ($i % 2 ? eval($code) :
+						     eval($code)))();
+	}
+}
+
+// A closure has the class that it is bound to, and the same address each time.
+function rebind() {
+	$closure = static function () { mark(); };
+	for ($i = 0; $i < 4; $i++)
+		\Closure::bind($closure, null, $i % 2 ? Cart::class : Report::class)();
+}
+
+// After a fork, the pages that OPcache shares are not in the page table until they are read.
+function fork() {
+	for ($i = 0; $i < 20; $i++) {
+		$code = "<?php function job$i(\$go) { if (\$go) @mkdir('/dev/null/mark'); }";
+		for ($k = 0; $k < 150; $k++)
+			$code .= "function help{$i}_$k() { return 'Message $k of part $i'; }";
+		file_put_contents($file = getenv('FILES') . "/part$i.php", $code);
+		require $file;
+	}
+	$code = '<?php function work($go) {' . implode(array_map(fn($i) => "job$i(\$go);", range(0, 19)));
+	file_put_contents($file = getenv('FILES') . '/work.php', "$code }");
+	require $file;
+
+	\work(false);
+	pcntl_fork() ? pcntl_wait($status) : \work(true);
+}
+
+// Builtin functions call each other here, so the program's own function is far down.
+function builtins() {
+	@array_map('array_map', ['array_map'], [['array_map']], [[['mkdir']]], [[[['/dev/null/mark']]]]);
+}
+
 function deep($calls) { $calls > 1 ? deep($calls - 1) : mark(); }
-function depths() { deep(64); deep(300); }
+function depths() { deep(1000); deep(3000); }
 
 function now() {
 	$used = getrusage();
@@ -44,6 +101,8 @@ function now() {
 class Report {
 	function heavy($until) { while (now() < $until) for ($i = 0; $i < 20000; $i++); }
 }
+
+function spin() { for ($i = 0; $i < 20000000; $i++); }
 
 function checksum($until) {
 	for ($data = str_repeat('x', 1 << 16); now() < $until;)

@@ -63,11 +63,13 @@ def places():
 
 
 def depths():
-    """Each of these calls enters the interpreter anew."""
-    source = 'def deep(n): return max(map(deep, [n - 1])) if n > 1 else mark() or 0'
+    """Each of the last 64 calls enters the interpreter anew."""
+    sys.setrecursionlimit(4000)
+    source = ('def deep(n): return deep(n - 1) if n > 64 else '
+              'max(map(deep, [n - 1])) if n > 1 else mark() or 0')
     exec(compile(source, '/srv/app/.venv/lib/python3/site-packages/deep.py', 'exec'), globals())
-    globals()['deep'](64)
-    globals()['deep'](300)
+    globals()['deep'](1000)
+    globals()['deep'](3000)
 
 
 def lines():

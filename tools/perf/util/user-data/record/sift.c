@@ -2,10 +2,14 @@
 /*
  * Keeping out of perf.data what no report would show. On its way from the ring to the
  * output, the user data of each sample goes through userdata_reader__sift().
+ *
+ * A ring that overwrites itself has lost the records of the keys in its oldest samples. Those
+ * samples are left out, as if they had been overwritten too.
  */
 #include <stdlib.h>
 #include <string.h>
 #include <userdata.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 
 #include "util/event.h"
@@ -13,6 +17,7 @@
 #include "util/evsel.h"
 #include "util/mmap.h"
 #include "util/sample.h"
+#include "user-data/record/rotation.h"
 #include "user-data/record/sift.h"
 
 #define MAX_RECORD	(PERF_SAMPLE_MAX_SIZE - sizeof(u64))
@@ -34,6 +39,8 @@ struct room {
  * @started: the first part of the ring has been seen
  * @room: %NULL if there is nothing to sift
  * @reader: with @room, does the sifting
+ * @schema: with @room, that of the events. A recording has only one.
+ * @too_old: a sample has lacked a key, and the rest of the ring is older still
  * @batch_size: the bytes in the batch
  * @wrapped_size: those that the first part has of a record that wraps
  */
@@ -44,22 +51,19 @@ struct sieve {
 	bool			started;
 	struct room		*room;
 	struct userdata_reader	*reader;
+	struct userdata_schema	*schema;
+	bool			too_old;
 	size_t			batch_size, wrapped_size;
 };
 
-static bool needs_sifting(const struct evsel *evsel)
-{
-	return evsel->user_data && userdata_schema__needs_sifting(evsel->user_data);
-}
-
 /* Write to @out what is shown of the sample @event, and return the size of that. */
-static size_t sift_sample(struct userdata_reader *reader, const union perf_event *event,
+static size_t sift_sample(struct sieve *sieve, struct mmap *map, const union perf_event *event,
 			  const struct perf_sample *sample, const struct evsel *evsel, u8 *out)
 {
 	/* The user data is the last part of a sample. */
 	size_t before = event->header.size - sample->user_data.size, size;
 
-	userdata_reader__load(reader, &(struct userdata_sample) {
+	userdata_reader__load(sieve->reader, &(struct userdata_sample) {
 		.sz	= sizeof(struct userdata_sample),
 		.schema	= evsel->user_data,
 		.attr	= &evsel->core.attr,
@@ -69,10 +73,49 @@ static size_t sift_sample(struct userdata_reader *reader, const union perf_event
 		.batch	= 1,
 	});
 
-	size = userdata_reader__sift(reader, out + before, MAX_RECORD - before);
+	if (map->core.overwrite && userdata_reader__keys(sieve->reader) == USERDATA_KEYS_UNKNOWN) {
+		sieve->too_old = true;
+		return 0;
+	}
+
+	size = userdata_reader__sift(sieve->reader, out + before, MAX_RECORD - before);
 	memcpy(out, event, before);
 	((struct perf_event_header *)out)->size = before + size;
 	return size ? before + size : 0;
+}
+
+/* The same for a second reading, which after its key is laid out as a sample's binding is. */
+static size_t sift_reading(struct sieve *sieve, const union perf_event *event, u8 *out)
+{
+	static const struct perf_event_attr attr = {
+		.sample_type		= PERF_SAMPLE_USER_DATA,
+		.sample_user_data	= { { .base = PERF_USER_DATA_BASE_BOUND } },
+	};
+	const struct perf_user_data_record *record = (const void *)(&event->header + 1);
+	size_t before = sizeof(event->header) + sizeof(record->key);
+	size_t size = sizeof(struct perf_user_data_bound) + PERF_ALIGN(record->size, sizeof(u64));
+	size_t after = event->header.size - before - size;
+
+	userdata_reader__load(sieve->reader, &(struct userdata_sample) {
+		.sz	= sizeof(struct userdata_sample),
+		.schema	= sieve->schema,
+		.attr	= &attr,
+		.data	= &record->id,
+		.size	= size,
+	});
+
+	size = userdata_reader__sift(sieve->reader, out + before, MAX_RECORD - before - after);
+	memcpy(out, event, before);
+	memcpy(out + before + size, (const u8 *)event + event->header.size - after, after);
+	((struct perf_event_header *)out)->size = before + size + after;
+	return size ? before + size + after : 0;
+}
+
+static bool is_second_reading(const union perf_event *event)
+{
+	const struct perf_user_data_record *record = (const void *)(&event->header + 1);
+
+	return event->header.type == PERF_RECORD_USER_DATA && !record->node;
 }
 
 static int flush(struct sieve *sieve, struct mmap *map)
@@ -92,37 +135,73 @@ static int add_record(struct sieve *sieve, struct mmap *map, union perf_event *e
 	u8 *out = sieve->room->batch + sieve->batch_size;
 	struct evsel *evsel = NULL;
 	struct perf_sample sample;
+	size_t size = 0;
 
-	if (event->header.type == PERF_RECORD_SAMPLE)
+	if (event->header.type == PERF_RECORD_SAMPLE) {
+		if (sieve->too_old)
+			return 0;
 		evsel = evlist__event2evsel(sieve->evlist, event);
-
-	if (evsel && needs_sifting(evsel)) {
-		/* No report would show a sample that cannot be parsed. */
-		if (!evsel__parse_sample(evsel, event, &sample))
-			sieve->batch_size += sift_sample(sieve->reader, event, &sample, evsel, out);
-		perf_sample__exit(&sample);
-	} else {
-		memcpy(out, event, event->header.size);
-		sieve->batch_size += event->header.size;
 	}
 
+	if (evsel && evsel->user_data) {
+		/* No report would show a sample that cannot be parsed. */
+		if (!evsel__parse_sample(evsel, event, &sample))
+			size = sift_sample(sieve, map, event, &sample, evsel, out);
+		perf_sample__exit(&sample);
+	} else if (is_second_reading(event)) {
+		size = sift_reading(sieve, event, out);
+	} else {
+		size = event->header.size;
+		memcpy(out, event, size);
+	}
+
+	if (size && !map->core.overwrite && user_data_rotation__note((union perf_event *)out))
+		return -1;
+
+	sieve->batch_size += size;
 	return sieve->batch_size >= BATCH_SIZE ? flush(sieve, map) : 0;
 }
 
+/* A ring that overwrites itself is read from its newest record, so a key comes after its use. */
+static void learn_keys(struct sieve *sieve, const struct perf_mmap *ring)
+{
+	const struct perf_event_header *header;
+	const u8 *data = ring->base + page_size;
+	u8 *copy = sieve->room->wrapped;
+
+	for (u64 at = ring->start; at != ring->end; at += header->size) {
+		header = (const void *)(data + (at & ring->mask));
+		if (header->size < sizeof(*header) || header->size > ring->end - at)
+			break;
+		if (header->type != PERF_RECORD_USER_DATA)
+			continue;
+
+		for (size_t i = sizeof(*header); i < header->size; i += sizeof(u64))
+			memcpy(copy + i - sizeof(*header), data + ((at + i) & ring->mask), sizeof(u64));
+		userdata_reader__learn(sieve->reader, (void *)copy, header->size - sizeof(*header));
+	}
+}
+
 /* Only once the ring's head has been read are the layouts of its samples sure to be known. */
-static int start(struct sieve *sieve)
+static int start(struct sieve *sieve, struct mmap *map)
 {
 	struct evsel *evsel;
 
 	sieve->started = true;
-	evlist__for_each_entry(sieve->evlist, evsel) {
-		if (!needs_sifting(evsel))
-			continue;
+	evlist__for_each_entry(sieve->evlist, evsel)
+		sieve->schema = evsel->user_data ?: sieve->schema;
 
-		sieve->room = malloc(sizeof(*sieve->room));
-		sieve->reader = userdata_reader__new();
-		return sieve->room && sieve->reader ? 0 : -1;
-	}
+	if (!sieve->schema || (!userdata_schema__needs_sifting(sieve->schema) &&
+			       !map->core.overwrite && !user_data_rotation__is_under_way()))
+		return 0;
+
+	sieve->room = malloc(sizeof(*sieve->room));
+	sieve->reader = userdata_reader__new();
+	if (!sieve->room || !sieve->reader)
+		return -1;
+
+	if (map->core.overwrite)
+		learn_keys(sieve, &map->core);
 	return 0;
 }
 
@@ -132,7 +211,7 @@ static int take_part(struct mmap *map, void *arg, void *buf, size_t size)
 	struct sieve *sieve = arg;
 	union perf_event *event;
 
-	if (!sieve->started && start(sieve))
+	if (!sieve->started && start(sieve, map))
 		return -1;
 	if (!sieve->room)
 		return sieve->push(map, sieve->to, buf, size);

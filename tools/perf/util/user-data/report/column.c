@@ -23,6 +23,7 @@
 #include "util/sample.h"
 #include "user-data/intmap.h"
 #include "user-data/report/column.h"
+#include "user-data/report/frame.h"
 
 /* The browsers print a column into 2048 bytes. */
 #define MAX_WIDTH	2000
@@ -144,6 +145,12 @@ static bool sorts_by_column(struct hists *hists)
 	return false;
 }
 
+/* The entries of perf c2c have counts of their own, which collapsing would lose. */
+static bool can_collapse(const struct perf_hpp_list *list)
+{
+	return list == &perf_hpp_list;
+}
+
 struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_sample *sample,
 					       struct thread *thread)
 {
@@ -164,8 +171,26 @@ struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_
 		*cell = (struct user_data_cell){ .data = (u8 *)scratch + scratch->size };
 		column->kind->read(column, evsel, sample, thread, cell);
 		scratch->size += cell->len;
+		if (!can_collapse(hists->hpp_list))
+			cell->function = NULL;
 	}
 	return scratch;
+}
+
+struct user_data_row *user_data_row__of_caller(struct hists *hists)
+{
+	return nr_columns && sorts_by_column(hists) ? scratch : NULL;
+}
+
+void user_data_row__settle(struct user_data_row *row)
+{
+	for (unsigned int i = 0; row && i < nr_columns; i++) {
+		struct user_data_cell *cell = &row->cells[i];
+
+		if (cell->function)
+			cell->num = cell->function->twin_line;
+		cell->function = NULL;
+	}
 }
 
 struct user_data_row *user_data_row__dup(const struct user_data_row *row)
@@ -272,6 +297,8 @@ int user_data_columns__add(const struct user_data_key_kind *kind, const char *na
 	fmt->cmp = fmt_find;
 	fmt->collapse = fmt_find;
 	fmt->sort = fmt_cmp;
+	if (can_collapse(list))
+		list->need_collapse = 1;
 
 	if (output)
 		perf_hpp_list__column_register(list, fmt);

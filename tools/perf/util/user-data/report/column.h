@@ -14,23 +14,26 @@ struct hashmap;
 struct perf_sample;
 struct thread;
 struct user_data_column;
+struct user_function;
 
 /**
  * struct user_data_cell - what one sample has for one key
- * @num: a number
+ * @num: a number, or the line that tells a function from others of its name
  * @data: a string or bytes, at most %PERF_USER_DATA_MAX_SIZE of them
+ * @function: the function that the string names, until user_data_row__settle()
  * @hash: 0, or a hash that is the same in all cells that compare equal
  * @len: the number of bytes at @data
  * @state: why the value is missing, as the kind of key defines it
  * @type: what the value is, as the kind of key defines it
  */
 struct user_data_cell {
-	u64	num;
-	u8	*data;
-	u32	hash;
-	u16	len;
-	u8	state;
-	u8	type;
+	u64				num;
+	u8				*data;
+	const struct user_function	*function;
+	u32				hash;
+	u16				len;
+	u8				state;
+	u8				type;
 };
 
 /* A row has a cell for each column, and then the data of those cells. That takes @size bytes. */
@@ -116,6 +119,13 @@ void user_data_columns__exit(void);
  */
 struct user_data_row *user_data_row__of_sample(struct hists *hists, struct perf_sample *sample,
 					       struct thread *thread);
+/* Returns the same row again, for a frame of that sample's call chain. */
+struct user_data_row *user_data_row__of_caller(struct hists *hists);
+/*
+ * Each interpreted function has entries of its own at first, since a twin of it may yet be seen.
+ * Before the entries are collapsed, this makes the others of one name equal. @row may be NULL.
+ */
+void user_data_row__settle(struct user_data_row *row);
 /* Returns a copy that the caller must free(), or NULL. */
 struct user_data_row *user_data_row__dup(const struct user_data_row *row);
 

@@ -9,6 +9,7 @@
 
 #include "util/debug.h"
 #include "util/symbol_conf.h"
+#include "user-data/report/frame.h"
 #include "user-data/report/key-udata.h"
 #include "user-data/report/names.h"
 #include "user-data/report/table.h"
@@ -105,7 +106,9 @@ static void store_value(const struct userdata_value *value, void *arg)
 	search->found = true;
 	cell->state = value->state;
 	cell->type = value->type;
-	cell->num = value->num;
+	cell->num = userdata_type__is_number(value->type) ? value->num : 0;
+	if (value->frame && !value->state)
+		cell->function = user_function__findnew(value->frame);
 	cell->len = value->len;
 	if (value->data)
 		memcpy(cell->data, value->data, value->len);
@@ -119,7 +122,7 @@ static void udata_read(struct user_data_column *column, struct evsel *evsel __ma
 {
 	struct search search = { .name = column->priv, .cell = cell };
 
-	perf_sample__walk_user_data(sample, store_value, &search);
+	perf_sample__seek_user_data(sample, search.name, store_value, &search);
 	if (search.found)
 		column->seen = true;
 	else
@@ -133,6 +136,11 @@ static u64 real_order(u64 bits)
 	return (s64)bits < 0 ? ~bits : bits | 1ULL << 63;
 }
 
+static int order(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
 static int udata_cmp(const struct user_data_cell *a, const struct user_data_cell *b)
 {
 	if (a->state != b->state)
@@ -142,16 +150,16 @@ static int udata_cmp(const struct user_data_cell *a, const struct user_data_cell
 		return a->type - b->type;
 
 	if (a->type == USERDATA_TYPE_FLOAT)
-		return (real_order(a->num) > real_order(b->num)) -
-		       (real_order(a->num) < real_order(b->num));
+		return order(real_order(a->num), real_order(b->num));
 
 	if (a->type == USERDATA_TYPE_SIGNED)
 		return ((s64)a->num > (s64)b->num) - ((s64)a->num < (s64)b->num);
 
 	if (userdata_type__is_integer(a->type))
-		return (a->num > b->num) - (a->num < b->num);
+		return order(a->num, b->num);
 
-	return memcmp(a->data, b->data, min(a->len, b->len)) ?: a->len - b->len;
+	return memcmp(a->data, b->data, min(a->len, b->len)) ?: a->len - b->len ?:
+	       order(a->num, b->num) ?: order((uintptr_t)a->function, (uintptr_t)b->function);
 }
 
 static size_t udata_text(const struct user_data_cell *cell, char text[USERDATA_TEXT_SIZE])
@@ -164,8 +172,12 @@ static size_t udata_text(const struct user_data_cell *cell, char text[USERDATA_T
 		.data	= cell->data,
 		.len	= cell->len,
 	};
+	size_t len = userdata_value__text(&value, USERDATA_QUOTE_IF_UNCLEAR, separator, text);
 
-	return userdata_value__text(&value, USERDATA_QUOTE_IF_UNCLEAR, separator, text);
+	if (cell->type == USERDATA_TYPE_STRING && cell->num)
+		len += scnprintf(text + len, USERDATA_TEXT_SIZE - len, "%c%" PRIu64,
+				 *separator == ':' ? '@' : ':', cell->num);
+	return len;
 }
 
 static const char * const reasons[USERDATA_STATE_MAX] = {

@@ -27,7 +27,7 @@ enum {
 	MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7,
 	LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE,
 	LINE_FUNCTION = 1, LINE_NUMBER,
-	FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4,
+	FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_START_LINE,
 };
 
 /**
@@ -211,6 +211,7 @@ static void put_frames(struct encoder *e)
 			/* If this were its system name too, pprof would cut out any <...>. */
 			put_int(e, FUNCTION_NAME, frame->function);
 			put_int(e, FUNCTION_FILE, frame->file);
+			put_int(e, FUNCTION_START_LINE, frame->first_line);
 			end(e, PROFILE_FUNCTION);
 		}
 

@@ -17,6 +17,7 @@
 #include "util/thread.h"
 #include "user-data/report/names.h"
 #include "user-data/report/profile.h"
+#include "user-data/report/stack.h"
 #include "user-data/report/value.h"
 #include "user-data/wait.h"
 
@@ -24,9 +25,13 @@
 #define INTERPRETED	"[interpreted]"
 #define COMM		"comm"
 
+/* The first byte of the key of a frame. */
+enum { NATIVE_KEY, INTERPRETED_KEY };
+
 int user_data_profile__init(struct user_data_profile *profile)
 {
 	profile->frames.extra = sizeof(struct user_data_profile_frame);
+	profile->interpreted.extra = sizeof(u32);
 	profile->events.extra = sizeof(struct user_data_profile_event);
 	profile->sums.extra = sizeof(struct user_data_sum);
 	user_data_profile__string(profile, "");
@@ -47,6 +52,7 @@ void user_data_profile__exit(struct user_data_profile *profile)
 
 	user_data_table__exit(&profile->strings);
 	user_data_table__exit(&profile->frames);
+	user_data_table__exit(&profile->interpreted);
 	user_data_table__exit(&profile->stacks);
 	user_data_table__exit(&profile->events);
 	user_data_table__exit(&profile->sums);
@@ -95,39 +101,67 @@ static int add_function(struct strbuf *sb, struct symbol *sym, bool may_be_inlin
 }
 
 /* Add a frame to the table if it is new, and its number to the stack in scratch[1]. */
-static int add_frame(struct user_data_profile *profile, struct map *map, struct symbol *sym,
-		     u64 ip, const char *srcline)
+static int add_native(struct user_data_profile *profile, struct map *map, struct symbol *sym,
+		      u64 ip, bool may_be_inlined)
 {
 	const char *dso = map && map__dso(map) ? dso__name(map__dso(map)) : UNKNOWN;
 	struct strbuf *key = &profile->scratch[0];
 	struct user_data_profile_frame *frame;
 	u32 before = profile->frames.nr, id;
 	size_t len = strlen(dso);
-	bool interpreted;
 	u64 address = 0;
-
-	/* The source file of an interpreter's frame is its DSO. Inlined frames have lines too. */
-	interpreted = srcline && !strncmp(srcline, dso, len) && srcline[len] == ':';
 
 	if (!sym && !profile->as_roots)
 		address = map ? map__map_ip(map, ip) : ip;
 
 	key->len = 0;
-	if (strbuf_add(key, dso, len + 1) || add_function(key, sym, srcline && !interpreted) ||
-	    (address && strbuf_add(key, &address, sizeof(address))) ||
-	    (interpreted && strbuf_addstr(key, srcline + len)))
+	if (strbuf_addch(key, NATIVE_KEY) || strbuf_add(key, dso, len + 1) ||
+	    add_function(key, sym, may_be_inlined) ||
+	    (address && strbuf_add(key, &address, sizeof(address))))
 		return -ENOMEM;
 
 	id = user_data_table__add(&profile->frames, key->buf, key->len);
 	if (profile->frames.nr > before) {
 		frame = user_data_table__extra(&profile->frames, id);
-		frame->dso = user_data_profile__string(profile, interpreted ? INTERPRETED : dso);
-		frame->function = user_data_profile__string(profile, key->buf + len + 1);
-		frame->file = user_data_profile__string(profile, dso);
-		frame->line = interpreted ? strtoul(srcline + len + 1, NULL, 10) : 0;
+		frame->dso = user_data_profile__string(profile, dso);
+		frame->function = user_data_profile__string(profile, key->buf + len + 2);
+		frame->file = frame->dso;
 		frame->address = address;
 	}
 	return strbuf_add(&profile->scratch[1], &id, sizeof(id));
+}
+
+static u32 find_interpreted(struct user_data_profile *profile, const struct userdata_frame *from)
+{
+	struct user_data_profile_frame frame = { .first_line = from->first_line };
+	char key[1 + offsetof(typeof(frame), line) + sizeof(frame.line)] = { INTERPRETED_KEY };
+	u32 id;
+
+	frame.dso = user_data_profile__string(profile, INTERPRETED);
+	frame.function = user_data_profile__string(profile, from->function);
+	frame.file = user_data_profile__string(profile, from->file);
+	/* A flame graph shows no lines, and has far fewer stacks without them. */
+	frame.line = profile->as_roots ? 0 : from->line;
+	memcpy(key + 1, &frame, sizeof(key) - 1);
+
+	id = user_data_table__add(&profile->frames, key, sizeof(key));
+	if (!profile->frames.failed)
+		memcpy(user_data_table__extra(&profile->frames, id), &frame, sizeof(frame));
+	return id;
+}
+
+/* The same for an interpreter. Its frames never move, so the names are looked up only once. */
+static int add_interpreted(struct user_data_profile *profile, const struct userdata_frame *frame)
+{
+	u32 before = profile->interpreted.nr;
+	u32 known = user_data_table__add(&profile->interpreted, &frame, sizeof(frame));
+	u32 *id = user_data_table__extra(&profile->interpreted, known);
+
+	if (profile->interpreted.failed)
+		return -ENOMEM;
+	if (known == before)
+		*id = find_interpreted(profile, frame);
+	return strbuf_add(&profile->scratch[1], id, sizeof(*id));
 }
 
 static int add_stack(struct user_data_profile *profile, u64 ip, struct addr_location *al,
@@ -138,11 +172,18 @@ static int add_stack(struct user_data_profile *profile, u64 ip, struct addr_loca
 	int err = strbuf_grow(stack, 1);
 
 	stack->len = 0;
-	for (u64 i = 0; !err && cursor && i < cursor->nr; i++, node = node->next)
-		err = add_frame(profile, node->ms.map, node->ms.sym, node->ip, node->srcline);
+	for (u64 i = 0; !err && cursor && i < cursor->nr; i++, node = node->next) {
+		const struct userdata_frame *frame = callchain_cursor_node__user_frame(node);
+
+		if (frame)
+			err = add_interpreted(profile, frame);
+		else
+			err = add_native(profile, node->ms.map, node->ms.sym, node->ip,
+					 node->srcline);
+	}
 
 	if (!err && !stack->len)
-		err = add_frame(profile, al->map, al->sym, ip, NULL);
+		err = add_native(profile, al->map, al->sym, ip, /*may_be_inlined=*/false);
 
 	*id = user_data_table__add(&profile->stacks, stack->buf, stack->len);
 	return err;
@@ -317,6 +358,63 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 		profile->end = max(profile->end, sample->time);
 	}
 	return profile->keeps_samples ? keep_sample(profile, sample, id) : 0;
+}
+
+/* What the functions of one name in one file have in common. */
+struct namesakes {
+	u32	first_line;
+	bool	differ;
+};
+
+static struct namesakes *find_namesakes(struct user_data_table *names,
+					const struct user_data_profile_frame *frame)
+{
+	u32 id = user_data_table__add(names, frame, offsetof(typeof(*frame), first_line));
+
+	return names->failed ? NULL : user_data_table__extra(names, id);
+}
+
+static int append_first_line(struct user_data_profile *profile,
+			     struct user_data_profile_frame *frame)
+{
+	struct strbuf *text = &profile->scratch[2];
+	size_t len;
+	const char *name = user_data_table__key(&profile->strings, frame->function, &len);
+
+	text->len = 0;
+	if (strbuf_addf(text, "%.*s:%u", (int)len, name, frame->first_line))
+		return -ENOMEM;
+
+	frame->function = user_data_table__add(&profile->strings, text->buf, text->len);
+	return profile->strings.failed ? -ENOMEM : 0;
+}
+
+int user_data_profile__rename_twins(struct user_data_profile *profile)
+{
+	struct user_data_table names = { .extra = sizeof(struct namesakes) };
+	struct user_data_profile_frame *frame;
+	struct namesakes *all;
+	int err = 0;
+
+	for (u32 id = 0; id < profile->frames.nr; id++) {
+		frame = user_data_table__extra(&profile->frames, id);
+		all = frame->first_line ? find_namesakes(&names, frame) : NULL;
+		if (all) {
+			all->differ |= all->first_line && all->first_line != frame->first_line;
+			all->first_line = frame->first_line;
+		}
+	}
+
+	for (u32 id = 0; !err && id < profile->frames.nr; id++) {
+		frame = user_data_table__extra(&profile->frames, id);
+		all = frame->first_line ? find_namesakes(&names, frame) : NULL;
+		if (all && all->differ)
+			err = append_first_line(profile, frame);
+	}
+
+	err = names.failed ? -ENOMEM : err;
+	user_data_table__exit(&names);
+	return err;
 }
 
 const struct user_data_sum_key *user_data_profile__key(const struct user_data_profile *profile,

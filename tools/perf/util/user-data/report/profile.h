@@ -22,13 +22,13 @@ struct perf_sample;
  */
 
 /*
- * A frame. In a frame of an interpreter, @file is the source file, @line is a plain number,
- * and @dso is "[interpreted]". In any other frame, @file is the DSO. Only a frame without a
- * symbol has an @address.
+ * A frame. In a frame of an interpreter, @file is the source file, @first_line and @line are
+ * plain numbers, and @dso is "[interpreted]". In any other frame, @file is the DSO. Only a frame
+ * without a symbol has an @address. The members before @line say which function it is.
  */
 struct user_data_profile_frame {
 	u32	dso, function, file;
-	u32	line;
+	u32	first_line, line;
 	u64	address;
 };
 
@@ -87,6 +87,7 @@ struct user_data_profile_sample {
  * @export: which values become labels
  * @strings: the strings, which are all printable. The first is empty.
  * @frames: the frames, each with a &struct user_data_profile_frame as its extra
+ * @interpreted: the addresses of interpreters' frames, each with its number in @frames
  * @stacks: the stacks, each of which is the numbers of its frames from the innermost
  * @events: the names of the events, each with a &struct user_data_profile_event as its extra
  * @sums: the keys of the sums, each with a &struct user_data_sum as its extra
@@ -99,7 +100,7 @@ struct user_data_profile {
 	bool				as_roots, by_thread, keeps_samples;
 	char				*event;
 	struct user_data_export		export;
-	struct user_data_table		strings, frames, stacks, events, sums;
+	struct user_data_table		strings, frames, interpreted, stacks, events, sums;
 	struct strbuf			samples;
 	u64				start, end;
 	struct strbuf			scratch[3];
@@ -114,6 +115,12 @@ u32 user_data_profile__string(struct user_data_profile *profile, const char *tex
 int user_data_profile__add(struct user_data_profile *profile, struct evsel *evsel,
 			   struct perf_sample *sample, struct addr_location *al,
 			   struct callchain_cursor *cursor);
+
+/*
+ * Viewers merge functions by their names. So if a file has several of one name, this makes each
+ * NAME:LINE, with the line at which it starts. Call it after the last sample.
+ */
+int user_data_profile__rename_twins(struct user_data_profile *profile);
 
 /* Returns the key of sum number @id, and sets *@nr_labels. */
 const struct user_data_sum_key *user_data_profile__key(const struct user_data_profile *profile,

@@ -119,6 +119,13 @@ static PyObject *start(PyObject *self __maybe_unused, PyObject *args)
 	Py_RETURN_NONE;
 }
 
+static PyObject *finish(PyObject *self __maybe_unused, PyObject *args __maybe_unused)
+{
+	if (user_data_profile__rename_twins(&profile))
+		return PyErr_NoMemory();
+	Py_RETURN_NONE;
+}
+
 static PyObject *seen(PyObject *self __maybe_unused, PyObject *args __maybe_unused)
 {
 	PyObject *list = PyList_New(0);
@@ -283,6 +290,7 @@ static PyMethodDef methods[] = {
 	{ "start", start, METH_VARARGS,
 	  "start(as_roots, by_thread, keeps_samples, has_all, event, [(name, is_numeric)])" },
 	{ "seen", seen, METH_NOARGS, "For each of those names, whether a sample has had it." },
+	{ "finish", finish, METH_NOARGS, "After the last sample, settle the names of functions." },
 	{ "events", events, METH_NOARGS, "[(name, is_tracepoint, is_clock, frequency)]" },
 	{ "fold", fold, METH_VARARGS,
 	  "fold(chosen, by_period, max): for each name, how many values are merged." },

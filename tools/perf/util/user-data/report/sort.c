@@ -8,6 +8,7 @@
 #include "util/debug.h"
 #include "util/session.h"
 #include "user-data/report/column.h"
+#include "user-data/report/frame.h"
 #include "user-data/report/names.h"
 #include "user-data/report/sort.h"
 #include "user-data/report/spelling.h"
@@ -18,6 +19,7 @@ static struct perf_session *names_session;
 void user_data_sort__init(struct evlist *evlist)
 {
 	keys_evlist = evlist ?: (names_session ? names_session->evlist : NULL);
+	user_functions__rename_twins();
 }
 
 int user_data_sort__name_file(const struct perf_data *file)

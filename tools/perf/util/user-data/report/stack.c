@@ -3,216 +3,112 @@
  * Turning an interpreter's stack into a call chain, so that every tool that shows call chains
  * shows it too.
  *
- * The chain has the interpreter's frames, and then the native and kernel frames that the
- * innermost of them has called. Each source file becomes a DSO, and each function a symbol in
- * that DSO.
+ * The chain has the interpreter's frames, and the native and kernel frames that those have
+ * called. frame.c makes maps and symbols for the former, and native.c decides where the latter
+ * belong.
  */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
+#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <linux/string.h>
+#include <subcmd/parse-options.h>
+#include <linux/kernel.h>
 
 #include "util/callchain.h"
-#include "util/dso.h"
+#include "util/debug.h"
+#include "util/event.h"
 #include "util/evsel.h"
-#include "util/map.h"
 #include "util/sample.h"
+#include "util/sort.h"
 #include "util/symbol.h"
+#include "user-data/report/frame.h"
+#include "user-data/report/native.h"
 #include "user-data/report/stack.h"
-#include "user-data/report/table.h"
 #include "user-data/report/value.h"
 
-/* No decoder gives this many frames. */
-#define MAX_FRAMES	256
+/* No sample has room for this many frames. */
+#define MAX_FRAMES	2048
 
-struct frame {
-	struct map	*map;
-	struct symbol	*sym;
-	char		*srcline;
-	u64		line;
-};
-
+/**
+ * struct stack - the interpreter's frames, from the innermost
+ * @nr: how many there are in @calls
+ * @max: how many there may be, not counting a last one that says why there are no more
+ * @entries: how many of them are entries
+ * @end: why there are no more
+ * @err: -ENOMEM or 0
+ * @calls: the frames
+ */
 struct stack {
-	unsigned int	nr, max;
-	bool		cut;
-	int		err;
-	struct frame	frames[MAX_FRAMES + 1];
+	unsigned int		nr, max, entries;
+	enum userdata_state	end;
+	int			err;
+	struct {
+		struct user_frame	*frame;
+		bool			is_entry;
+	} calls[MAX_FRAMES + 1];
 };
 
-static struct map *make_map(const char *name)
-{
-	struct dso *dso = dso__new(name);
-	struct map *map = dso ? map__new2(0, dso) : NULL;
+static bool max_stack_is_given;
 
-	/* The sampled program has chosen the name: nothing may open that file. */
-	if (dso) {
-		dso__set_loaded(dso);
-		dso__set_has_srcline(dso, false);
-		dso__set_annotate_warned(dso);
+int parse_max_stack_opt(const struct option *opt, const char *arg, int unset)
+{
+	char *end = NULL;
+	long depth = unset ? 0 : strtol(arg, &end, 10);
+
+	if ((end && *end) || depth < 0 || depth > INT_MAX) {
+		pr_err("--max-stack expects a number of frames\n");
+		return -1;
 	}
 
-	dso__put(dso);
-	return map;
+	*(int *)opt->value = depth;
+	max_stack_is_given = true;
+	return 0;
 }
 
-/*
- * Returns the frame that is stored for the @len bytes at @key, which is zeroed if it is new.
- * Frames are never freed, since hist entries refer to their members.
- */
-static struct frame *findnew(const char *key, size_t len)
+static bool has_stacks(struct evsel *evsel)
 {
-	static struct user_data_table frames = { .extra = sizeof(struct frame) };
-	u32 id = user_data_table__add(&frames, key, len);
+	const struct userdata_schema *schema = evsel ? evsel__user_data(evsel) : NULL;
+	const struct userdata_declaration *d;
 
-	return frames.failed ? NULL : user_data_table__extra(&frames, id);
+	for (unsigned int i = 0; schema && (d = userdata_schema__declaration(schema, i)); i++) {
+		if (d->type == USERDATA_TYPE_STACK)
+			return true;
+	}
+	return false;
 }
 
-/*
- * @key is a file and a function, each with its NUL, and then a line. The start of such a key
- * finds the map or the symbol that all lines of that file or function share.
- */
-static struct frame *make_frame(const struct strbuf *key, const struct userdata_frame *from)
+int perf_sample__max_stack(struct perf_sample *sample, int max_stack)
 {
-	struct frame *shared = findnew(key->buf, strlen(from->file) + 1), *frame;
-	struct frame made = { .line = from->line };
-	/* Symbols are told apart by their addresses. */
-	static u64 address;
+	/* A tool such as perf sched has a low limit of its own. */
+	if (max_stack_is_given ||
+	    (max_stack < PERF_MAX_STACK_DEPTH && max_stack != sysctl_perf_event_max_stack))
+		return max_stack;
 
-	if (!shared)
-		return NULL;
-	if (!shared->map)
-		shared->map = make_map(from->file);
-	made.map = shared->map;
-
-	shared = findnew(key->buf, key->len - sizeof(from->line));
-	if (!shared)
-		return NULL;
-	if (!shared->sym)
-		shared->sym = symbol__new(++address, 1, STB_GLOBAL, STT_FUNC, from->function);
-	made.sym = shared->sym;
-
-	frame = findnew(key->buf, key->len);
-	if (!frame || !made.map || !made.sym ||
-	    asprintf(&made.srcline, "%s:%" PRIu64, from->file, made.line) < 0)
-		return NULL;
-
-	*frame = made;
-	return frame;
+	return has_stacks(sample->user_data.evsel) ? max(max_stack, MAX_FRAMES) : max_stack;
 }
 
 static void push(struct stack *stack, const struct userdata_frame *from)
 {
-	struct frame *frame = NULL;
-	static struct strbuf key;
+	struct user_frame *frame = user_frame__findnew(from);
 
-	key.len = 0;
-	if (!strbuf_add(&key, from->file, strlen(from->file) + 1) &&
-	    !strbuf_add(&key, from->function, strlen(from->function) + 1) &&
-	    !strbuf_add(&key, &from->line, sizeof(from->line)))
-		frame = findnew(key.buf, key.len);
-
-	if (frame && !frame->srcline)
-		frame = make_frame(&key, from);
-
-	if (frame)
-		stack->frames[stack->nr++] = *frame;
-	else
+	if (!frame) {
 		stack->err = -ENOMEM;
+		return;
+	}
+
+	stack->calls[stack->nr].frame = frame;
+	stack->calls[stack->nr++].is_entry = from->is_entry;
+	stack->entries += from->is_entry;
 }
 
 static bool push_frame(const struct userdata_frame *frame, void *arg)
 {
 	struct stack *stack = arg;
 
-	stack->cut = stack->nr == stack->max;
-	if (!stack->cut)
+	if (stack->nr == stack->max)
+		stack->end = USERDATA_CUT;
+	else
 		push(stack, frame);
-	return !stack->cut && !stack->err;
-}
-
-static bool is_outermost(const char *name)
-{
-	return strstarts(name, "__libc_start_") || strstarts(name, "start_thread");
-}
-
-/*
- * Returns how many of the @nr @native frames, from the innermost, the interpreter has called.
- * Without frame pointers, a native chain can end in garbage or leap over the interpreter.
- */
-static u64 count_called(const struct callchain_cursor_node *native, u64 nr,
-			const struct userdata_reader *reader)
-{
-	u64 certain = 0;
-
-	while (certain < nr && native[certain].ms.map && __map__is_kernel(native[certain].ms.map))
-		certain++;
-	certain++;
-
-	for (u64 i = 0; i < nr; i++) {
-		const char *name = native[i].ms.sym ? native[i].ms.sym->name : "";
-
-		if (userdata_reader__runs_frames(reader, name) ||
-		    (i >= certain && !native[i].ms.map))
-			return i;
-		if (i >= certain && is_outermost(name))
-			return certain;
-	}
-	return nr;
-}
-
-static int append(struct callchain_cursor *cursor, struct callchain_cursor_node *node)
-{
-	return callchain_cursor_append(cursor, node->ip, &node->ms, node->branch,
-				       &node->branch_flags, node->nr_loop_iter, node->iter_cycles,
-				       node->branch_from, node->srcline);
-}
-
-/* Without a @reader, this leaves out all the native frames. */
-static int merge(struct callchain_cursor *cursor, const struct stack *stack,
-		 const struct map_symbol *task, const struct userdata_reader *reader)
-{
-	struct callchain_cursor_node *chain = calloc(cursor->nr + stack->nr, sizeof(*chain));
-	struct callchain_cursor_node *node = cursor->first;
-	bool callee_first = callchain_param.order == ORDER_CALLEE;
-	u64 all = cursor->nr, called, nr;
-	int err = 0;
-
-	if (!chain)
-		return -ENOMEM;
-
-	for (u64 i = 0; i < all; i++, node = node->next)
-		chain[callee_first ? i : all - 1 - i] = *node;
-
-	/* The cursor is about to drop its references. */
-	called = reader ? count_called(chain, all, reader) : 0;
-	for (u64 i = 0; i < called; i++) {
-		struct map_symbol borrowed = chain[i].ms;
-
-		map_symbol__copy(&chain[i].ms, &borrowed);
-	}
-
-	for (nr = called; nr < called + stack->nr; nr++) {
-		const struct frame *frame = &stack->frames[nr - called];
-
-		chain[nr] = (struct callchain_cursor_node) {
-			.ip		= frame->sym->start,
-			.ms		= *task,
-			.srcline	= frame->srcline,
-		};
-		chain[nr].ms.map = frame->map;
-		chain[nr].ms.sym = frame->sym;
-	}
-
-	callchain_cursor_reset(cursor);
-	for (u64 i = 0; !err && i < nr; i++)
-		err = append(cursor, &chain[callee_first ? i : nr - 1 - i]);
-
-	while (called--)
-		map_symbol__exit(&chain[called].ms);
-	free(chain);
-	return err;
+	return !stack->end && !stack->err;
 }
 
 /* Returns the reader of @sample if there is anything to show, or else NULL. */
@@ -227,7 +123,8 @@ static struct userdata_reader *read_stack(struct perf_sample *sample, struct sta
 
 	stack->nr = 0;
 	stack->max = min_t(unsigned int, max_stack, MAX_FRAMES);
-	stack->cut = false;
+	stack->entries = 0;
+	stack->end = USERDATA_OK;
 	stack->err = 0;
 
 	end = userdata_reader__walk_frames(reader, push_frame, stack);
@@ -235,10 +132,142 @@ static struct userdata_reader *read_stack(struct perf_sample *sample, struct sta
 		return NULL;
 
 	/* A stack that is not whole ends with a frame that says why. */
-	end = stack->cut ? USERDATA_CUT : end;
-	if (end && !stack->err)
-		push(stack, &(struct userdata_frame) { userdata_state__name(end), "[unknown]", 0 });
+	stack->end = stack->end ?: end;
+	if (stack->end && !stack->err)
+		push(stack, &(struct userdata_frame) {
+			.function = userdata_state__name(stack->end), .file = "[unknown]",
+		});
 	return reader;
+}
+
+/*
+ * The merged chain, from the innermost. An item below @native.nr is the number of a native
+ * frame, and the interpreter's frames are numbered on from there.
+ */
+struct merged {
+	struct native_chain	native;
+	const struct stack	*stack;
+	size_t			nr;
+	u32			*items;
+};
+
+/* Each call of the loop gives way to its frames. What has called the outermost is left out. */
+static void interleave(struct merged *m)
+{
+	size_t next = 0;
+
+	for (unsigned int i = 0, loops = 0; i < m->stack->nr; i++) {
+		bool starts_run = !i || m->stack->calls[i - 1].is_entry;
+
+		if (starts_run && loops++ < m->stack->entries) {
+			enum userdata_role role;
+
+			do {
+				role = native_chain__role(&m->native, next);
+				if (!role)
+					m->items[m->nr++] = next;
+				next++;
+			} while (role != USERDATA_ROLE_LOOP);
+		}
+		m->items[m->nr++] = m->native.nr + i;
+	}
+}
+
+static void arrange(struct merged *m)
+{
+	const struct stack *stack = m->stack;
+	/* Both of these make a chain that is not the list of the calls. */
+	bool is_plain = !have_ignore_callees && !callchain_param.branch_callstack;
+	size_t called;
+
+	if (is_plain && !stack->end && native_chain__matches(&m->native, stack->entries)) {
+		interleave(m);
+		return;
+	}
+
+	/* The part of the stack that is missing has an entry too. */
+	called = native_chain__count_called(&m->native, stack->entries + !!stack->end > 1);
+	for (size_t i = 0; i < called; i++)
+		m->items[m->nr++] = i;
+	for (size_t i = 0; i < stack->nr; i++)
+		m->items[m->nr++] = m->native.nr + i;
+}
+
+static int append(struct callchain_cursor *cursor, const struct merged *m, u32 item,
+		  const struct map_symbol *task)
+{
+	struct map_symbol ms = *task;
+	struct user_frame *frame;
+
+	if (item < m->native.nr) {
+		struct callchain_cursor_node *node = &m->native.nodes[item];
+
+		return callchain_cursor_append(cursor, node->ip, &node->ms, node->branch,
+					       &node->branch_flags, node->nr_loop_iter,
+					       node->iter_cycles, node->branch_from, node->srcline);
+	}
+
+	frame = m->stack->calls[item - m->native.nr].frame;
+	ms.map = frame->function->map;
+	ms.sym = frame->function->sym;
+	return callchain_cursor_append(cursor, ms.sym->start, &ms, false, NULL, 0, 0, 0,
+				       frame->srcline);
+}
+
+/* Without a @reader, this leaves out all the native frames. */
+static int merge(struct callchain_cursor *cursor, const struct stack *stack,
+		 const struct map_symbol *task, const struct userdata_reader *reader)
+{
+	bool callee_first = callchain_param.order == ORDER_CALLEE;
+	struct callchain_cursor_node *node = cursor->first, *nodes;
+	size_t nr = reader ? cursor->nr : 0;
+	struct merged m = { .stack = stack };
+	int err = 0;
+
+	nodes = malloc(nr * sizeof(*nodes) + (nr + stack->nr) * sizeof(*m.items));
+	if (!nodes)
+		return -ENOMEM;
+
+	m.native = (struct native_chain) { nodes, nr, reader };
+	m.items = (u32 *)(nodes + nr);
+
+	/* The copies take over the references of the cursor. */
+	for (size_t i = 0; i < nr; i++, node = node->next) {
+		nodes[callee_first ? i : nr - 1 - i] = *node;
+		node->ms = (struct map_symbol) { };
+	}
+
+	arrange(&m);
+	callchain_cursor_rewind(cursor);
+	for (size_t i = 0; !err && i < m.nr; i++)
+		err = append(cursor, &m, m.items[callee_first ? i : m.nr - 1 - i], task);
+
+	while (nr--)
+		map_symbol__exit(&nodes[nr].ms);
+	free(nodes);
+	return err;
+}
+
+/* If the native chain has one frame, it was recorded only to have tools show chains. */
+bool perf_sample__has_token_chain(const struct perf_sample *sample)
+{
+	return sample->user_data.size && sample->user_data.evsel->core.attr.sample_max_stack == 1;
+}
+
+static bool has_native_chain(const struct perf_sample *sample, int max_stack)
+{
+	int depth = 0;
+
+	if (perf_sample__has_token_chain(sample))
+		return false;
+
+	if (callchain_param.order == ORDER_CALLEE || !sample->callchain)
+		return true;
+
+	/* In the order of callers, it is the inner end of a long chain that perf leaves out. */
+	for (u64 i = 0; i < sample->callchain->nr; i++)
+		depth += sample->callchain->ips[i] < PERF_CONTEXT_MAX;
+	return depth <= max_stack;
 }
 
 int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_cursor *cursor,
@@ -250,10 +279,20 @@ int perf_sample__merge_user_stack(struct perf_sample *sample, struct callchain_c
 	if (!reader)
 		return 0;
 
-	/* If the native chain has one frame, it was recorded only to have tools show chains. */
 	return stack.err ?: merge(cursor, &stack, task,
-				  sample->user_data.evsel->core.attr.sample_max_stack == 1 ?
-				  NULL : reader);
+				  has_native_chain(sample, max_stack) ? reader : NULL);
+}
+
+const struct userdata_frame *
+callchain_cursor_node__user_frame(const struct callchain_cursor_node *node)
+{
+	const struct user_frame *frame;
+
+	if (!map__is_interpreted(node->ms.map))
+		return NULL;
+
+	frame = (const void *)(node->srcline - offsetof(struct user_frame, srcline));
+	return &frame->frame;
 }
 
 void perf_sample__walk_user_stack(struct perf_sample *sample, userdata_frame_fn fn, void *arg)
@@ -263,10 +302,28 @@ void perf_sample__walk_user_stack(struct perf_sample *sample, userdata_frame_fn 
 	if (!read_stack(sample, &stack, MAX_FRAMES) || stack.err)
 		return;
 
-	for (const struct frame *frame = stack.frames; frame < stack.frames + stack.nr; frame++) {
-		const char *file = dso__name(map__dso(frame->map));
+	for (unsigned int i = 0; i < stack.nr; i++) {
+		struct userdata_frame frame = stack.calls[i].frame->frame;
 
-		if (!fn(&(struct userdata_frame) { frame->sym->name, file, frame->line }, arg))
+		frame.is_entry = stack.calls[i].is_entry;
+		if (!fn(&frame, arg))
 			break;
 	}
+}
+
+static bool find_own_frame(const struct userdata_frame *frame, void *found)
+{
+	if (!frame->is_builtin && frame->line)
+		*(struct user_frame **)found = user_frame__findnew(frame);
+	return frame->is_builtin;
+}
+
+const char *perf_sample__user_srcline(struct perf_sample *sample)
+{
+	struct userdata_reader *reader = perf_sample__user_data_reader(sample);
+	struct user_frame *frame = NULL;
+
+	if (reader)
+		userdata_reader__walk_frames(reader, find_own_frame, &frame);
+	return frame ? frame->srcline : NULL;
 }

@@ -9,9 +9,11 @@
  * profile.c prepare them for other programs. stack.c turns an interpreter's frames into a
  * call chain, and wait.c gives waits their lengths before any tool sees them.
  */
+#include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/sample.h"
@@ -25,6 +27,8 @@
 static struct userdata_reader *reader;
 /* This changes whenever the reader leaves a sample, so a sample is loaded only once. */
 static u64 serial = 1;
+/* For a recording of the other byte order. */
+static struct user_data_copy copy;
 
 const struct userdata_schema *evsel__user_data(struct evsel *evsel)
 {
@@ -34,9 +38,25 @@ const struct userdata_schema *evsel__user_data(struct evsel *evsel)
 	return evsel->user_data ?: evsel->unnamed_user_data;
 }
 
+int perf_event__learn_user_data(const union perf_event *event, bool swapped)
+{
+	const struct perf_user_data_record *record;
+
+	serial++;
+	record = perf_event__user_data_record(event, swapped, &copy);
+	if (!record)
+		return 0;
+
+	if (dump_trace)
+		perf_user_data_record__dump(record);
+
+	reader = reader ?: userdata_reader__new();
+	return !reader || userdata_reader__learn(reader, record, sizeof(*record) + record->size) ?
+	       -ENOMEM : 0;
+}
+
 struct userdata_reader *perf_sample__user_data_reader(struct perf_sample *sample)
 {
-	static struct user_data_copy copy;
 	struct evsel *evsel = sample->user_data.evsel;
 	const struct userdata_schema *schema;
 	const struct regs_dump *regs = NULL;
@@ -66,6 +86,12 @@ struct userdata_reader *perf_sample__user_data_reader(struct perf_sample *sample
 	});
 	sample->user_data.serial = ++serial;
 	return reader;
+}
+
+bool perf_sample__lacks_user_data_keys(struct perf_sample *sample)
+{
+	return perf_sample__user_data_reader(sample) &&
+	       userdata_reader__keys(reader) == USERDATA_KEYS_UNKNOWN;
 }
 
 void user_data_reader__end_session(void)
@@ -109,7 +135,8 @@ static void pass_beside_wait(const struct userdata_value *value, void *arg)
 	walk->fn(&renamed, walk->arg);
 }
 
-void perf_sample__walk_user_data(struct perf_sample *sample, userdata_value_fn fn, void *arg)
+void perf_sample__seek_user_data(struct perf_sample *sample, const char *name,
+				 userdata_value_fn fn, void *arg)
 {
 	const char *kind = perf_sample__wait_kind(sample);
 	struct evsel *evsel = sample->user_data.evsel;
@@ -118,7 +145,8 @@ void perf_sample__walk_user_data(struct perf_sample *sample, userdata_value_fn f
 	if (perf_sample__user_data_reader(sample)) {
 		struct wait_walk walk = { evsel__user_data(evsel), fn, arg };
 
-		userdata_reader__walk(reader, waits ? pass_beside_wait : fn, waits ? &walk : arg);
+		userdata_reader__seek(reader, name, waits ? pass_beside_wait : fn,
+				      waits ? &walk : arg);
 	}
 
 	if (kind)
@@ -130,6 +158,11 @@ void perf_sample__walk_user_data(struct perf_sample *sample, userdata_value_fn f
 			.data		= (const u8 *)kind,
 			.len		= strlen(kind),
 		}, arg);
+}
+
+void perf_sample__walk_user_data(struct perf_sample *sample, userdata_value_fn fn, void *arg)
+{
+	perf_sample__seek_user_data(sample, NULL, fn, arg);
 }
 
 enum userdata_state perf_sample__absent_user_data(struct perf_sample *sample, const char *name)

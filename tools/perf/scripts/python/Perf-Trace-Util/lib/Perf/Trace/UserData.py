@@ -67,6 +67,7 @@ class Sums:
 
     def check(self) -> List[Event]:
         """Check the options after the last sample, when the keys of all labels are known."""
+        perf_profile.finish()
         events = [Event(*each) for each in perf_profile.events()]
         if not events:
             sys.exit("There are no samples to export.")
