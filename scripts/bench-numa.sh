@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make bench-numa [PROFILE=distro]: measure the share of samples that have no value, in a guest with two nodes.
+# make bench-numa [PROFILE=distro]: measure the share of samples that have no value, in a guest
+# with two nodes.
 export ARCH=x86_64
 source "$(dirname "$0")/lib.sh"
 source "$top/scripts/compile.sh"

@@ -13,7 +13,7 @@
 
 #define LIMIT		(32 << 20)
 /* Of the largest description, there is no more room than for this many. */
-#define MAX_LARGEST	(LIMIT / 8192)
+#define MAX_LARGEST	(LIMIT / 65536)
 #define TIMEOUT		300
 
 static const struct perf_event_attr new_set = {

@@ -236,7 +236,7 @@ static void free_grant_rcu(struct rcu_head *rcu)
 	struct grant *grant = container_of(rcu, struct grant, rcu);
 
 	perf_user_data_uncharge(&grant->charge);
-	kfree(grant->desc);
+	kvfree(grant->desc);
 	kfree(grant);
 }
 
@@ -428,7 +428,7 @@ static struct grant *alloc_grant(struct perf_user_data_set *set,
 {
 	struct perf_user_data_node *nodes __free(kfree) =
 		memdup_array_user(u64_to_user_ptr(bind->nodes), bind->nr_nodes, sizeof(*nodes));
-	struct perf_user_data_desc *desc __free(kfree) = NULL;
+	struct perf_user_data_desc *desc __free(kvfree) = NULL;
 	struct grant *grant;
 
 	if (IS_ERR(nodes))
@@ -457,7 +457,7 @@ static struct grant *alloc_grant(struct perf_user_data_set *set,
 
 static size_t grant_size(const struct grant *grant)
 {
-	return GRANT_SIZE + ksize(grant->desc) + (grant->binder.task ? arch_task_struct_size : 0);
+	return GRANT_SIZE + grant->desc->memory + (grant->binder.task ? arch_task_struct_size : 0);
 }
 
 /* Bind @grant, or nothing, to @key, which is @mm or an inode. */

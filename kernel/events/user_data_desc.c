@@ -171,7 +171,8 @@ static void add_step(struct builder *b, unsigned int nr)
 	step->is_count = b->shape.of[nr].is_count;
 	step->is_key = node->action == PERF_USER_DATA_KEY;
 	b->step_of[nr] = step;
-	b->work_of[outer] += work_of(step);
+	if (step->op != PERF_USER_DATA_OP_ELSE)
+		b->work_of[outer] += work_of(step);
 	b->desc->regs |= step->base == PERF_USER_DATA_BASE_REG;
 
 	switch (step->op) {
@@ -245,6 +246,16 @@ static void close_block(struct builder *b, unsigned int nr)
 	}
 }
 
+/* The block of a comparison goes on after the block of its ELSE. */
+static void link_steps(struct perf_user_data_desc *desc)
+{
+	for (unsigned int i = desc->nr_steps - 1; i; i--) {
+		const struct perf_user_data_step *next = &desc->steps[i];
+
+		desc->steps[i - 1].next = next->op == PERF_USER_DATA_OP_ELSE ? next->other->next : next;
+	}
+}
+
 static void add_steps(struct builder *b, unsigned int nr_nodes)
 {
 	struct perf_user_data_desc *desc = b->desc;
@@ -277,6 +288,7 @@ static void add_steps(struct builder *b, unsigned int nr_nodes)
 	if (desc->nr_steps) {
 		desc->steps[desc->nr_steps - 1].last = true;
 		new_step(b, PERF_USER_DATA_OP_END);
+		link_steps(desc);
 	}
 	desc->work = USER_DATA_WORK_SAMPLE + b->work_of[0];
 }
@@ -286,7 +298,7 @@ static void add_steps(struct builder *b, unsigned int nr_nodes)
  * @nodes: node number 1 comes first
  * @nr_nodes: at most %PERF_USER_DATA_MAX_NODES
  *
- * Return: a description for kfree(), without its id, its epoch and any second chance. Or
+ * Return: a description for kvfree(), without its id, its epoch and any second chance. Or
  * -EINVAL if it is malformed, -EOVERFLOW if it can cost too much, or -ENOMEM.
  */
 struct perf_user_data_desc *perf_user_data_make_desc(const struct perf_user_data_node *nodes,
@@ -294,6 +306,7 @@ struct perf_user_data_desc *perf_user_data_make_desc(const struct perf_user_data
 {
 	struct builder *b __free(kfree) = kzalloc(sizeof(*b), GFP_KERNEL);
 	unsigned int nr_steps = 1;
+	size_t memory;
 	int err;
 
 	if (!b)
@@ -308,10 +321,12 @@ struct perf_user_data_desc *perf_user_data_make_desc(const struct perf_user_data
 		nr_steps += !only_adds(b, nr) + node_repeats(&nodes[nr - 1]) +
 			    (nodes[nr - 1].action == PERF_USER_DATA_ONCE);
 
-	b->desc = kzalloc(struct_size(b->desc, steps, nr_steps), GFP_KERNEL_ACCOUNT);
+	memory = kmalloc_size_roundup(struct_size(b->desc, steps, nr_steps));
+	b->desc = kvzalloc(memory, GFP_KERNEL_ACCOUNT);
 	if (!b->desc)
 		return ERR_PTR(-ENOMEM);
 
+	b->desc->memory = memory;
 	b->desc->size = b->shape.of[0].size + b->shape.once_size;
 	b->desc->salt = get_random_u64();
 	add_steps(b, nr_nodes);

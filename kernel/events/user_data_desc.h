@@ -20,12 +20,12 @@ enum perf_user_data_op {
 	PERF_USER_DATA_OP_STRING,
 	PERF_USER_DATA_OP_BYTES,
 	PERF_USER_DATA_OP_REPEAT,
-	/* The block of a comparison ends with this, to jump over the block of its ELSE. */
-	PERF_USER_DATA_OP_ELSE,
 	PERF_USER_DATA_OP_BREAK,
 	PERF_USER_DATA_OP_REPLACE,
 	PERF_USER_DATA_OP_TABLE,
 	PERF_USER_DATA_OP_SEND,
+	/* This only marks where the block of an ELSE starts, and is never run. */
+	PERF_USER_DATA_OP_ELSE,
 	PERF_USER_DATA_OP_END,
 };
 
@@ -62,6 +62,7 @@ enum perf_user_data_op {
  *	A NEXT, a SEND and a BREAK point back to their REPEAT or ONCE. A step with
  *	@ends_vector points to the NEXT.
  * @after_else: for an IF, the last step that it skips if it fails
+ * @next: the step to run after this one, or after skipping to this one
  */
 struct perf_user_data_step {
 	u8					node, op;
@@ -80,12 +81,13 @@ struct perf_user_data_step {
 	unsigned long				keep;
 	unsigned long				start;
 	unsigned long				offset;
-	const struct perf_user_data_step	*other, *after_else;
+	const struct perf_user_data_step	*other, *after_else, *next;
 };
 
 /**
  * struct perf_user_data_desc - a description that has been checked
  * @id: the id that the binder has chosen
+ * @memory: how many bytes have been allocated for the description
  * @size: the most bytes of items that it has in the buffer at one time
  * @work: the work of all steps that are outside of its blocks and subtrees
  * @window: whether it stays next to the thread pointer
@@ -99,6 +101,7 @@ struct perf_user_data_step {
  */
 struct perf_user_data_desc {
 	u32				id;
+	u32				memory;
 	u32				size;
 	u16				work;
 	bool				window;

@@ -162,7 +162,7 @@ static const struct desc_case desc_cases[] = {
 
 KUNIT_ARRAY_PARAM_DESC(desc, desc_cases, name);
 
-KUNIT_DEFINE_ACTION_WRAPPER(free_desc, kfree, const void *);
+KUNIT_DEFINE_ACTION_WRAPPER(free_desc, kvfree, const void *);
 
 static struct perf_user_data_desc *make_desc(struct kunit *test,
 					     const struct perf_user_data_node *nodes)

@@ -133,7 +133,7 @@ static __always_inline int run_steps(struct reader *r, struct perf_user_data_wal
 	struct perf_user_data_item *item = (void *)w->items;
 	int err = 0;
 
-	for (;; step++) {
+	for (;; step = step->next) {
 		struct copy_result got = { };
 		unsigned long addr, word;
 		int status = locate(r, w, step, data, &addr);
@@ -161,10 +161,6 @@ static __always_inline int run_steps(struct reader *r, struct perf_user_data_wal
 				perf_user_data_spend(r->budget, step->else_work);
 				step = step->other;
 			}
-			continue;
-
-		case PERF_USER_DATA_OP_ELSE:
-			step = step->other;
 			continue;
 
 		case PERF_USER_DATA_OP_REPLACE:
