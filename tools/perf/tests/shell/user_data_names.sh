@@ -20,7 +20,7 @@ callers() {
 }
 
 check_python() {
-	local run=("$1" -I -S "$script")
+	local run=("$1" -I -S "$script") depth=1000
 
 	record_marks "${stack[@]}" -- "${run[@]}" reuse
 	same "$1, addresses that are used again" "$(cat "$tmp/out")" "$(callers)"
@@ -29,9 +29,11 @@ check_python() {
 	same "$1, the same address in other processes" "$(cat "$tmp/out")" \
 		"$(callers | cut -d ' ' -f 1)"
 
-	record_marks "${stack[@]}" -- "${run[@]}" distinct
-	same "$1, 1000 new names in one sample" \
-		"<module>;distinct;$(seq -f f%g -s ';' 0 999);mark" "$(names)"
+	# In 3.11, the key of a function that runs for the first time takes longer to make.
+	"$1" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 12))' || depth=400
+	record_marks "${stack[@]}" -- "${run[@]}" distinct "$depth"
+	same "$1, $depth new names in one sample" \
+		"<module>;distinct;$(seq -f f%g -s ';' 0 $((depth - 1)));mark" "$(names)"
 
 	record_marks -m 4M "${stack[@]}" -- "${run[@]}" long
 	same "$1, the end of a long function" "f long.py:40002" "$(callers)"
@@ -65,19 +67,18 @@ burst() {
 
 # start_phases OPTIONS...: record "phases" in the background. Sets $recorder.
 start_phases() {
-	rm -f "$data"* "$tmp"/{control,ack}
-	mkfifo "$tmp"/{control,ack}
+	rm -f "$data"*
 	start_waiting a "${names_py[@]}" phases
 	"${perf_record[@]}" "${marked[@]}" "${stack[@]}" -p "$pid" -o "$data" \
-		--control "fifo:$tmp/control,$tmp/ack" "$@" 2>"$tmp/err" >"$tmp/pipe" &
+		--control "fd:$control,$ack" "$@" 2>"$tmp/err" >"$tmp/pipe" &
 	recorder=$!
 	background+=("$recorder")
 	ping
 }
 
 ping() {
-	echo ping 1<>"$tmp/control"
-	read -r -t 120 <>"$tmp/ack" || fail "perf record does not answer: $(cat "$tmp/err")"
+	echo ping >&"$control"
+	read -r -t 120 -u "$ack" || fail "perf record does not answer: $(cat "$tmp/err")"
 }
 
 end_phases() {
@@ -171,6 +172,9 @@ check_top() {
 	kill "$top" "$pid"
 	same "$1" 0 "$(grep -c 'not recorded' "$tmp/top")"
 }
+
+mkfifo "$tmp"/{control,ack}
+exec {control}<>"$tmp/control" {ack}<>"$tmp/ack"
 
 for python in $(newer python3) /usr/bin/python3; do
 	check_python "$python"

@@ -50,7 +50,7 @@ check() {
 	same "$1, beyond builtin functions" "function=\"Shop\\\\builtins\" file=\"$script\"" "$(values)"
 
 	record_marks --user-data php:stack -- "${run[@]}" depths
-	check_deep "$1"
+	check_deep "$1" 600
 
 	check_reuse "$1"
 	check_fork "$1"

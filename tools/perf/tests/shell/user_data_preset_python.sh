@@ -10,8 +10,8 @@ needs_kernel
 
 file=$(realpath "$(dirname "$0")/user_data/preset-python.py")
 script=(-I -S "$file" "$progs/preset-mark.so")
-expected="10 function=\"Job.held\" file=\"$file\"
-30 function=\"released\" file=\"$file\""
+expected="10 function=\"Job.held\" file=\"$file\" gil=1
+30 function=\"released\" file=\"$file\" gil=0"
 
 mapfile -t pythons < <(newer python3)
 if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then

@@ -52,7 +52,7 @@ if uwsgi --plugin python3 --plugins-list 2>&1 | grep -q '^0: python'; then
 	serve 'spawned uWSGI worker' 2 "${uwsgi[@]}" --threads 2 --wsgi-file "$here/preset-wsgi.py"
 	record --user-data python -p "$pid" -- "${get[@]}" / / / / / /
 	stop
-	same "uWSGI with threads" "6 function=\"application\" file=\"$here/preset-wsgi.py\"" \
+	same "uWSGI with threads" "6 function=\"application\" file=\"$here/preset-wsgi.py\" gil=1" \
 		"$(marks | tally)"
 
 	# The second has an interpreter of its own.
@@ -62,7 +62,7 @@ if uwsgi --plugin python3 --plugins-list 2>&1 | grep -q '^0: python'; then
 	record --user-data python -p "$pid" -- "${get[@]}" /b /b /b
 	stop
 	same "uWSGI with two applications" \
-		"3 function=\"application\" file=\"$here/preset-wsgi.py\"" \
+		"3 function=\"application\" file=\"$here/preset-wsgi.py\" gil=1" \
 		"$(marks | tally)"
 else
 	skip "no uWSGI for Python"

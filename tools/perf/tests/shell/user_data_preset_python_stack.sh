@@ -24,7 +24,7 @@ check() {
 	same "$1, the interpreter's own stacks" "$(cat "$tmp/out")" "$(stacks)"
 
 	record_marks --user-data python:stack -- "${run[@]}" depths
-	check_deep "$1"
+	check_deep "$1" 1000
 
 	record_marks --user-data python:stack -- "${run[@]}" lines
 	same "$1, lines" "$(cat "$tmp/out")" "$(values | sed 's/.* line=//')"

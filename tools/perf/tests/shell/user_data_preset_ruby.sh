@@ -64,7 +64,7 @@ check() {
 	check_reuse "${run[@]}"
 
 	record_marks --user-data ruby:stack -- "${run[@]}" depths
-	check_deep "$1"
+	check_deep "$1" 1000
 
 	start_waiting a "${run[@]}" extension
 	record_marks --user-data ruby:stack -p "$pid" -- "${resume[@]}" a "$pid"

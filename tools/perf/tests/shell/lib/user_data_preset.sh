@@ -127,9 +127,10 @@ splits() {
 	[ -z "$cycles" ] || agrees "$@"
 }
 
-# check_deep WHAT: the last mark is 3000 calls of deep(), and the one before it 1000.
+# check_deep WHAT CALLS: the last mark is 3000 calls of deep(), and the one before it CALLS.
 check_deep() {
-	names | tail -n 2 | awk -F ';' '{ print ($1 == "[cut]"), (gsub(/deep;/, "") >= 1000) }' \
+	names | tail -n 2 |
+		awk -F ';' -v calls="$2" '{ print ($1 == "[cut]"), (gsub(/deep;/, "") >= calls) }' \
 		>"$tmp/deep"
-	same "$1, 1000 calls, and too many" $'0 1\n1 1' "$(cat "$tmp/deep")"
+	same "$1, $2 calls, and too many" $'0 1\n1 1' "$(cat "$tmp/deep")"
 }

@@ -59,7 +59,7 @@ def forks():
 
 
 def distinct():
-    chain(1000, mark)()
+    chain(int(sys.argv[2]), mark)()
 
 
 def long():

@@ -163,13 +163,13 @@ static int add_record(struct sieve *sieve, struct mmap *map, union perf_event *e
 }
 
 /* A ring that overwrites itself is read from its newest record, so a key comes after its use. */
-static void learn_keys(struct sieve *sieve, const struct perf_mmap *ring)
+static void learn_keys(struct sieve *sieve, const struct perf_mmap *ring, u64 start)
 {
 	const struct perf_event_header *header;
 	const u8 *data = ring->base + page_size;
 	u8 *copy = sieve->room->wrapped;
 
-	for (u64 at = ring->start; at != ring->end; at += header->size) {
+	for (u64 at = start; at != ring->end; at += header->size) {
 		header = (const void *)(data + (at & ring->mask));
 		if (header->size < sizeof(*header) || header->size > ring->end - at)
 			break;
@@ -183,7 +183,7 @@ static void learn_keys(struct sieve *sieve, const struct perf_mmap *ring)
 }
 
 /* Only once the ring's head has been read are the layouts of its samples sure to be known. */
-static int start(struct sieve *sieve, struct mmap *map)
+static int start(struct sieve *sieve, struct mmap *map, size_t first_part)
 {
 	struct evsel *evsel;
 
@@ -200,8 +200,9 @@ static int start(struct sieve *sieve, struct mmap *map)
 	if (!sieve->room || !sieve->reader)
 		return -1;
 
+	/* perf_mmap__push() has already moved the ring's start past the first part. */
 	if (map->core.overwrite)
-		learn_keys(sieve, &map->core);
+		learn_keys(sieve, &map->core, map->core.start - first_part);
 	return 0;
 }
 
@@ -211,7 +212,7 @@ static int take_part(struct mmap *map, void *arg, void *buf, size_t size)
 	struct sieve *sieve = arg;
 	union perf_event *event;
 
-	if (!sieve->started && start(sieve, map))
+	if (!sieve->started && start(sieve, map, size))
 		return -1;
 	if (!sieve->room)
 		return sieve->push(map, sieve->to, buf, size);
