@@ -124,7 +124,7 @@ perf_suites() {
 	local file
 
 	for file; do
-		record "perf-${file%.*}.perf" perf_suite "$file"
+		PYTHONPATH=$out/perf/python record "perf-${file%.*}.perf" perf_suite "$file"
 	done
 }
 

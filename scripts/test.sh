@@ -77,7 +77,7 @@ test_library() {
 
 perf_on_host() {
 	say "Running perf's tests that need no kernel support"
-	export PATH=$out/perf:$PATH PYTHONPATH=$out/perf/python
+	export PATH=$out/perf:$PATH
 	python3 "$top/scripts/tests/run.py" released.py >"$results/released.tap" 2>&1 || true
 	"$top/scripts/suites.sh" "$results" "$out" perf_host
 }

@@ -56,13 +56,17 @@ static int bind_new_file(int event, const struct tree *tree)
 	return err;
 }
 
-/* Bind files until that is refused, and return how many there are. */
+/* Bind files until even a small one is refused, and return how many have got @tree. */
 static int fill(int event, const struct tree *tree)
 {
 	int nr = 0, err;
 
 	while (!(err = bind_new_file(event, tree)))
 		check(++nr < MAX_LARGEST);
+	check(err == EDQUOT);
+
+	for (int more = 0; !(err = bind_new_file(event, &small)); more++)
+		check(more < MAX_LARGEST);
 	check(err == EDQUOT);
 	return nr;
 }

@@ -13,7 +13,7 @@ needs_kernel
 
 here=$(dirname "$(realpath "$0")")/user_data
 script=(-I -S "$here/preset-python.py" "$progs/preset-mark.so")
-functions=$'10 function="Job.held"\n30 function="released"'
+functions=$'10 function="Job.held" gil=1\n30 function="released" gil=0'
 
 # The values that each mark has, without those that it lacks
 present() {
@@ -48,7 +48,7 @@ if command -v gunicorn >/dev/null; then
 		        server.recv(100)
 	PYTHON
 	stop_perf
-	same "-p of gunicorn" '6 function="application"' "$(present)"
+	same "-p of gunicorn" '6 function="application" gil=1' "$(present)"
 else
 	skip "no gunicorn"
 fi
@@ -90,8 +90,8 @@ fi
 stop_perf
 
 runs=$((1 + ${#pythons[@]}))
-same "auto: Python" "$((10 * runs)) function=\"Job.held\"
-$((30 * runs)) function=\"released\"" "$(present | grep function=)"
+same "auto: Python" "$((10 * runs)) function=\"Job.held\" gil=1
+$((30 * runs)) function=\"released\" gil=0" "$(present | grep function=)"
 [ -z "$busy" ] || same "auto: Go" 1 "$(present | grep -c "^30 goroutine=$busy ")"
 same "auto: OpenTelemetry" $'3 http.route="/cart"\n3 peer="/cart"' \
 	"$(marks | grep -v 'goroutine=[0-9]' | grep -o '[a-z.]*="/cart"' | tally)"

@@ -29,7 +29,7 @@ check() {
 	record_marks --user-data python:stack -- "${run[@]}" lines
 	same "$1, lines" "$(cat "$tmp/out")" "$(values | sed 's/.* line=//')"
 	same "$1, source lines" "$(cat "$tmp/out")" \
-		"$(perf script -i "$data" -F ip,srcline | sed -n 's/^ *<string>:\([1-9]\)/\1/p')"
+		"$(lines | sed 's/.*;//')"
 
 	record_marks --user-data python:stack -- "${run[@]}" secrets
 	same "$1, wide names" "$(cat "$tmp/out")" "$(stacks)"
@@ -40,7 +40,7 @@ check() {
 	record_time --user-data python -- "${run[@]}" reenter
 	values | sed -n '/"reenter"/,$p' | tac | sed -n '/"reenter"/,$p' >"$tmp/values"
 	same "$1, only real functions" "Box.__init__ ones reenter tiny" \
-		"$(sed -n "s|^function=\"\(.*\)\" file=\"$script\"\$|\1|p" "$tmp/values" |
+		"$(sed -n "s|^function=\"\(.*\)\" file=\"$script\" gil=1\$|\1|p" "$tmp/values" |
 		   LC_ALL=C sort -u | xargs)"
 	same "$1, in 99% of the samples" 1 \
 		"$(awk '/^function="/ { ok++ } END { print (ok >= 0.99 * NR) }' "$tmp/values")"

@@ -35,7 +35,7 @@ done
 
 record_marks --user-data python --user-data 'file=%ax:u8' -- \
 	/usr/bin/python3 -I -S "$here/preset-stack.py" depths
-same "a preset's value gives way" 'function="mark" file=236 python.file="mark.py"' \
+same "a preset's value gives way" 'function="mark" file=236 python.file="mark.py" gil=0' \
 	"$(values | sort -u)"
 
 "${perf_record[@]}" -o "$data" --user-data python --user-data php -- /usr/bin/python3 -I -S -c '' \
@@ -55,9 +55,9 @@ record_three() {
 		"${resume[@]}" python "$python" php "$php" ruby "$pid"
 }
 
-functions="2 function=\"Shop\\\\mark\" file=\"$here/preset-php.php\"
-2 function=\"mark\" file=\"$here/preset-ruby.rb\"
-2 function=\"mark\" file=\"mark.py\""
+functions="2 function=\"Object#mark\" file=\"$here/preset-ruby.rb\"
+2 function=\"Shop\\\\mark\" file=\"$here/preset-php.php\"
+2 function=\"mark\" file=\"mark.py\" gil=0"
 
 present() {
 	values | sed 's/[a-z_]*=\[other program\] *//g; s/ line=.*//' | tally
@@ -76,6 +76,6 @@ done
 
 "${perf_record[@]}" -q "${marked[@]}" -o - --user-data ruby:stack -- \
 	/usr/bin/ruby --disable-gems "$here/preset-ruby.rb" depths >"$tmp/pipe" 2>"$tmp/err"
-same "C methods in a pipe" 2 "$(data=- names <"$tmp/pipe" | grep -c ';mark;mkdir$')"
+same "C methods in a pipe" 2 "$(data=- names <"$tmp/pipe" | grep -c ';Object#mark;Dir.mkdir$')"
 
 finish

@@ -71,7 +71,7 @@ interpreter() {
 
 	record_marks --user-data "$1:stack" -- "${@:2}"
 	same "$1, functions" "function=\"$fits\""$'\n'"function=\"$fits...[cut]\"" \
-		"$(values | grep -o '^function="[^"]*"')"
+		"$(values | grep -o '^function="[^"]*"' | sed 's/Object#//')"
 	same "$1, files" "file=\"${file:0:512}...[cut]\"" \
 		"$(values | tail -n 1 | grep -o 'file="[^"]*"')"
 	same "$1, frames" "$fits"$'\n'"$fits...[cut]" "$(names | grep -o "${fits}[^;]*")"
@@ -91,6 +91,16 @@ interpreter ruby /usr/bin/ruby --disable-gems -e "
   code = \"def #{name} = (Dir.mkdir('/dev/null/mark') rescue nil); #{name}\"
   RubyVM::InstructionSequence.compile(code, '$file').eval
 end"
+
+if [ -x /usr/bin/ruby ]; then
+	record_marks --user-data 'ruby:string[6]' -- /usr/bin/ruby --disable-gems -e "
+%w[abcdef abcdefg].each do |name|
+  code = \"def #{name} = (Dir.mkdir('/dev/null/mark') rescue nil)\"
+  Class.new { class_eval(code) }.new.send(name)
+end"
+	same "ruby, short strings" $'function="abcdef"\nfunction="abcdef...[cut]"' \
+		"$(values | grep -o '^function="[^"]*"')"
+fi
 
 # The name of a file is its real one there.
 file=$tmp$(repeat "/$(repeat d 200)" 3)/a.php

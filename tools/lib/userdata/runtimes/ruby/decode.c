@@ -3,6 +3,7 @@
 #include "runtimes/ruby/ruby.h"
 
 #define TYPE_METHOD	1
+#define FLAGS_LENGTH(flags)	((flags) >> 14 & 31)
 #define RANK_BITS	7
 /* The bits of a block come after two words of counts, which we do not need. */
 #define BLOCK_BITS_AT	16
@@ -19,10 +20,13 @@ struct bytes ruby__c_method(const struct location *location, u64 id)
 }
 
 /* What should be a string and is none gives no item. */
-static struct bytes read_text(const struct items *block, u8 node, size_t limit)
+static struct bytes read_text(const struct items *block, const u8 *slots, size_t limit)
 {
-	struct bytes text = items__text(block, node, limit);
+	struct bytes text = items__get(block, slots[RUBY_TEXT_BYTES]);
+	u64 length = items__integer(block, slots[RUBY_TEXT_LENGTH]) ?:
+		     FLAGS_LENGTH(items__integer(block, slots[RUBY_TEXT_FLAGS]));
 
+	text.cut = text.size == limit && length > limit;
 	return text.state == USERDATA_NOT_RECORDED ? bytes__missing(USERDATA_FAULT) : text;
 }
 
@@ -31,7 +35,7 @@ static struct bytes add_owner(const struct location *location, const struct item
 			      struct bytes name, size_t at, char buf[PERF_USER_DATA_MAX_SIZE])
 {
 	const u8 *slots = location->reading.slots;
-	struct bytes owner = items__text(block, slots[RUBY_OWNER], location->limit);
+	struct bytes owner = read_text(block, &slots[RUBY_OWNER], location->limit);
 	u8 marked[PERF_USER_DATA_MAX_SIZE / 2];
 
 	/* An anonymous class can have a name such as "#<Module:0x7f12>::Cart". */
@@ -127,8 +131,8 @@ static void read_lines(const struct items *block, const u8 *slots, struct code *
 static void make_code(const struct location *location, struct items *block, struct code *code)
 {
 	const struct reading *r = &location->reading;
-	struct bytes label = read_text(block, r->slots[RUBY_LABEL], location->limit);
-	struct bytes path = read_text(block, r->slots[RUBY_PATH], FRAMES_FILE_SIZE);
+	struct bytes label = read_text(block, &r->slots[RUBY_LABEL], location->limit);
+	struct bytes path = read_text(block, &r->slots[RUBY_PATH], FRAMES_FILE_SIZE);
 	s32 line = items__integer(block, r->slots[RUBY_FIRST_LINE]);
 	char buf[PERF_USER_DATA_MAX_SIZE];
 	size_t at = label.size;

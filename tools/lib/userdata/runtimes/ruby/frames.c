@@ -107,9 +107,9 @@ static void add_contents_key(struct preset *preset, const struct ruby *ruby, u8 
 	tree__add(tree, NODE_AT(body, BODY_START), NODE_KEY(WORD));
 	/* These bytes have the line and the column at which the code starts, and those of its end. */
 	tree__add(tree, NODE_AT(body, BODY_FIRST_LINE), NODE_KEY(3 * WORD));
-	ruby__add_text(tree, ruby, tree__beside(tree, body, BODY_LABEL), PERF_USER_DATA_KEY,
-		       frames__name_size(preset));
-	ruby__add_text(tree, ruby, add_path(tree, body), PERF_USER_DATA_KEY, FRAMES_FILE_SIZE);
+	ruby__add_text(tree, ruby, tree__beside(tree, body, BODY_LABEL), frames__name_size(preset),
+		       NULL);
+	ruby__add_text(tree, ruby, add_path(tree, body), FRAMES_FILE_SIZE, NULL);
 }
 
 /*
@@ -168,10 +168,9 @@ static void add_code(struct preset *preset, const struct ruby *ruby, u8 frame)
 	slots[RUBY_CODE_TYPE] = tree__add(tree, NODE_AT(body, 0), NODE_BYTES(sizeof(u32)));
 	slots[RUBY_FIRST_LINE] = tree__add(tree, NODE_AT(body, BODY_FIRST_LINE),
 					   NODE_BYTES(sizeof(u32)));
-	slots[RUBY_LABEL] = ruby__add_text(tree, ruby, tree__beside(tree, body, BODY_LABEL),
-					   PERF_USER_DATA_COPY_STRING, frames__name_size(preset));
-	slots[RUBY_PATH] = ruby__add_text(tree, ruby, add_path(tree, body),
-					  PERF_USER_DATA_COPY_STRING, FRAMES_FILE_SIZE);
+	ruby__add_text(tree, ruby, tree__beside(tree, body, BODY_LABEL), frames__name_size(preset),
+		       &slots[RUBY_LABEL]);
+	ruby__add_text(tree, ruby, add_path(tree, body), FRAMES_FILE_SIZE, &slots[RUBY_PATH]);
 	if (frames__are_stack(preset))
 		add_lines(tree, ruby, body);
 }

@@ -8,6 +8,7 @@
 
 #define OBJECT_SHAPE		4
 #define OBJECT_CLASS		8
+#define STRING_LENGTH		16
 /* T_MODULE differs from T_CLASS only in the lowest bit. */
 #define CLASS_OR_MODULE		(RUBY_TYPE_MASK & ~1)
 /* Clearing these bits makes NULL of nil. */
@@ -37,17 +38,36 @@ u8 ruby__find_text(struct tree *tree, const struct ruby *ruby, u8 string)
 	return text;
 }
 
-u8 ruby__add_text(struct tree *tree, const struct ruby *ruby, u8 from, u8 action, u16 size)
+/* The length tells a text that is cut from a text that just fits. */
+static void add_length(struct tree *tree, const struct ruby *ruby, u8 string, u8 *slots)
+{
+	bool can_be_in_flags = ruby->version->embedded == STRING_LENGTH;
+
+	if (can_be_in_flags) {
+		tree__add(tree, NODE_AT(string, 0), NODE_IF(EQUAL, RUBY_FL_USER1, 0));
+		slots[RUBY_TEXT_FLAGS] = tree__add(tree, NODE_AT(string, 0), NODE_BYTES(sizeof(u32)));
+		tree__else(tree);
+	}
+
+	slots[RUBY_TEXT_LENGTH] = tree__add(tree, NODE_AT(string, STRING_LENGTH),
+					    NODE_BYTES(sizeof(u32)));
+	if (can_be_in_flags)
+		tree__end(tree);
+}
+
+void ruby__add_text(struct tree *tree, const struct ruby *ruby, u8 from, u16 size, u8 *slots)
 {
 	u8 string = tree__add(tree, NODE_BEHIND(from, 0), .clear = NIL_BITS,
 			      NODE_IF(EQUAL, RUBY_TYPE_MASK, RUBY_T_STRING));
 	u8 text = ruby__find_text(tree, ruby, string);
 
-	/* One byte more tells a text that is cut from a text that just fits. */
-	text = tree__add(tree, NODE_AT(text, 0), .action = action, .max = size + 1,
-			 .step = action == PERF_USER_DATA_KEY);
+	if (slots) {
+		slots[RUBY_TEXT_BYTES] = tree__add(tree, NODE_AT(text, 0), NODE_STRING(size));
+		add_length(tree, ruby, string, slots);
+	} else {
+		tree__add(tree, NODE_AT(text, 0), NODE_KEY(size + 1), .step = 1);
+	}
 	tree__end(tree);
-	return text;
 }
 
 /* Returns a node at a member of @class; see &struct ruby. It is NULL if there is no such member. */
@@ -99,8 +119,7 @@ void ruby__add_owner(struct preset *preset, const struct ruby *ruby, u8 from)
 
 	tree__add(tree, NODE_AT(class, 0), NODE_IF(EQUAL, CLASS_OR_MODULE, RUBY_T_CLASS));
 	node = add_member(tree, ruby, class, ruby->name);
-	slots[RUBY_OWNER] = ruby__add_text(tree, ruby, node, PERF_USER_DATA_COPY_STRING,
-					   frames__name_size(preset));
+	ruby__add_text(tree, ruby, node, frames__name_size(preset), &slots[RUBY_OWNER]);
 	tree__end(tree);
 }
 

@@ -54,7 +54,15 @@ struct tree;
 #define RUBY_HALF_SIZE		(RUBY_BLOCK_SIZE / 2)
 #define RUBY_INDEX_PARTS	(RUBY_RANK_WORDS + 2)
 
-/* The numbers of these two enums are in stored schemas. */
+/* The numbers of these three enums are in stored schemas. */
+enum ruby_text_slot {
+	RUBY_TEXT_BYTES,
+	RUBY_TEXT_LENGTH,
+	/* In 3.1, a short string has its length here instead. */
+	RUBY_TEXT_FLAGS,
+	RUBY_TEXT_SLOTS,
+};
+
 enum ruby_slot {
 	/* An execution context starts with its stack, the stack's size, and its frame. */
 	RUBY_CONTEXT,
@@ -69,10 +77,10 @@ enum ruby_slot {
 	RUBY_SINGLETON,
 	RUBY_OWNER,
 	/* A method of C has this, and other code has those that follow. */
-	RUBY_METHOD_ID,
+	RUBY_METHOD_ID = RUBY_OWNER + RUBY_TEXT_SLOTS,
 	RUBY_LABEL,
-	RUBY_PATH,
-	RUBY_CODE_TYPE,
+	RUBY_PATH = RUBY_LABEL + RUBY_TEXT_SLOTS,
+	RUBY_CODE_TYPE = RUBY_PATH + RUBY_TEXT_SLOTS,
 	RUBY_CODE_SIZE,
 	RUBY_CODE_START,
 	RUBY_FIRST_LINE,
@@ -128,8 +136,11 @@ struct ruby {
 
 /* Returns a node at the text of the string at the node @string. */
 u8 ruby__find_text(struct tree *tree, const struct ruby *ruby, u8 string);
-/* Copy up to @size bytes of the string that the pointer at @from leads to, or mix them into a key. */
-u8 ruby__add_text(struct tree *tree, const struct ruby *ruby, u8 from, u8 action, u16 size);
+/*
+ * Read up to @size bytes of the string that the pointer at @from leads to. With @slots they are
+ * copied, and otherwise they go into the key.
+ */
+void ruby__add_text(struct tree *tree, const struct ruby *ruby, u8 from, u16 size, u8 *slots);
 
 /* Fill in @ruby by looking at the class Complex, which is at @complex. */
 int ruby__learn_classes(struct program *program, struct ruby *ruby, u64 complex);
