@@ -239,7 +239,9 @@ static inline void random_node(struct perf_user_data_node *node, unsigned int nr
 
 	node->action = pick(3) ? pick(pick(2) ? 3 : 6) : pick(last_action + 1);
 	if (node->action == PERF_USER_DATA_ELSE || node->action == PERF_USER_DATA_BREAK)
-		*node = (struct perf_user_data_node){ .action = node->action, .parent = node->parent };
+		*node = (struct perf_user_data_node){
+			.action = node->action, .parent = node->parent,
+		};
 
 	if (is_repeat(node)) {
 		node->max = 1 + pick(pick(4) ? 6 : 64);

@@ -242,7 +242,7 @@ TEST_F(keys, program_after_an_exec_has_its_own)
 {
 	struct tree tree = TREE({ AT(4096), ONCE(0) });
 	struct perf_event_attr attr = { .inherit = 1 };
-	char *argv[] = { "/bin/sh", "-c", "exec /bin/sh -c 'exec /bin/sh -c :'", NULL };
+	char *const argv[] = { "/bin/sh", "-c", "exec /bin/sh -c 'exec /bin/sh -c :'", NULL };
 	struct ring ring;
 	pid_t child;
 
@@ -298,7 +298,8 @@ TEST_F(keys, table)
 
 	strcpy(table, "abcdefghijSECRET");
 	ASSERT_EQ(0, mprotect(table + 4, 1, PROT_NONE));
-	BIND({ AT(table), ONCE(2) }, { AT(&size), BYTES(4) }, { .parent = 1, TABLE(4), .count = 2 });
+	BIND({ AT(table), ONCE(2) }, { AT(&size), BYTES(4) },
+	     { .parent = 1, TABLE(4), .count = 2 });
 	EXPECT_STREQ("A.0{3=abcd} A:fault{2=0a000000 3:fault} [1=A]", SAMPLE());
 
 	ASSERT_EQ(0, mprotect(table + 4, 1, PROT_READ));
@@ -313,7 +314,8 @@ TEST_F(keys, table_that_is_larger_than_the_ring)
 	unsigned int bytes = 0, samples = 0;
 	const char *text;
 
-	BIND({ AT(&size), KEY(4) }, { AT(table), ONCE(1) }, { .parent = 2, TABLE(5000), .count = 1 });
+	BIND({ AT(&size), KEY(4) }, { AT(table), ONCE(1) },
+	     { .parent = 2, TABLE(5000), .count = 1 });
 	do {
 		text = SAMPLE();
 		for (const char *at = text; *at; at++)

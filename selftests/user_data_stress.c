@@ -187,7 +187,8 @@ static void make_trees(void)
 			tree->node[tree->nr++] = (struct perf_user_data_node){
 				.parent = ID_ONCE, BYTES(8)
 			};
-			grow_tree(tree, tree->nr + pick(pick(4) ? 4 : 16), PERF_USER_DATA_COPY_TABLE);
+			grow_tree(tree, tree->nr + pick(pick(4) ? 4 : 16),
+				  PERF_USER_DATA_COPY_TABLE);
 			tree->flags = pick(2) ? PERF_USER_DATA_SECOND_CHANCE : 0;
 		} while (tree_errno(tree));
 	}

@@ -48,7 +48,8 @@ bool perf_user_data_is_asked_for(const struct perf_user_data_desc *desc)
 {
 	const struct perf_second_chance *chance = &current->perf_second_chance;
 
-	return READ_ONCE(chance->first_key) == perf_user_data_first_key(desc) && has_not_run(chance);
+	return READ_ONCE(chance->first_key) == perf_user_data_first_key(desc) &&
+	       has_not_run(chance);
 }
 
 /**

@@ -599,7 +599,7 @@ void perf_user_data_take_chance(struct perf_event *event, void *again)
 	struct perf_user_data_bound head;
 
 	if (!event->user_data_set || ((struct perf_user_data_again *)again)->read ||
-	    !rcu_access_pointer((event->parent ?: event)->rb))
+	    !READ_ONCE((event->parent ?: event)->rb))
 		return;
 
 	desc = perf_user_data_find(event, task_pt_regs(current), &head);

@@ -252,7 +252,9 @@ static void link_steps(struct perf_user_data_desc *desc)
 	for (unsigned int i = desc->nr_steps - 1; i; i--) {
 		const struct perf_user_data_step *next = &desc->steps[i];
 
-		desc->steps[i - 1].next = next->op == PERF_USER_DATA_OP_ELSE ? next->other->next : next;
+		if (next->op == PERF_USER_DATA_OP_ELSE)
+			next = next->other->next;
+		desc->steps[i - 1].next = next;
 	}
 }
 

@@ -53,11 +53,14 @@ u64 perf_user_data_first_key(const struct perf_user_data_desc *desc)
 	return perf_user_data_mix(desc->salt, READ_ONCE(mm->perf_id));
 }
 
-/* Fill in @s, which has its event. Without a table, this counts a loss and returns false. */
+/*
+ * Fill in @s, which has its event, under rcu_read_lock(). Without a table, this counts a loss
+ * and returns false.
+ */
 bool perf_user_data_begin_send(struct perf_user_data_sender *s,
 			       const struct perf_user_data_desc *desc)
 {
-	struct perf_buffer *rb = rcu_dereference((s->event->parent ?: s->event)->rb);
+	struct perf_buffer *rb = READ_ONCE((s->event->parent ?: s->event)->rb);
 
 	s->keys.buckets = rb ? READ_ONCE(rb->user_data_keys) : NULL;
 	if (unlikely(!s->keys.buckets)) {

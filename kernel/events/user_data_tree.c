@@ -13,7 +13,7 @@
 #include "user_data_tree.h"
 
 /* From this much work on, what can be cut is cut, so that the sample keeps what it has. */
-#define USER_DATA_LATE		650000
+#define USER_DATA_LATE		(USER_DATA_BUDGET - 20000)
 #define USER_DATA_WORK_SEND	600
 
 /* Start a list or an array, whose items begin at @first. It may have no element. */
@@ -80,7 +80,8 @@ static int send(struct reader *r, struct perf_user_data_walk *w, u64 key, u8 nod
 {
 	int err = perf_user_data_send(&w->sender, key, node, status, items, end);
 
-	perf_user_data_spend(r->budget, USER_DATA_WORK_SEND + 2 * USER_DATA_WORK_BYTE * (end - items));
+	perf_user_data_spend(r->budget,
+			     USER_DATA_WORK_SEND + 2 * USER_DATA_WORK_BYTE * (end - items));
 	w->missed.sent += !err && !status;
 	return err;
 }
@@ -148,14 +149,16 @@ static __always_inline int run_steps(struct reader *r, struct perf_user_data_wal
 
 		case PERF_USER_DATA_OP_IF:
 			if (likely(!status) &&
-			    unlikely(!read_word(r, &step->node, addr + step->offset, sizeof(u32), &word)))
+			    unlikely(!read_word(r, &step->node, addr + step->offset, sizeof(u32),
+						&word)))
 				status = note_failure(r, w, PERF_USER_DATA_FAULT);
 
 			if (unlikely(status) && status != PERF_USER_DATA_NULL) {
 				w->key_status = status;
 				item = add_item(item, step->node, status, 0);
 				step = step->after_else;
-			} else if (!status && ((u32)word & step->mask) - step->low < step->nr_true) {
+			} else if (!status &&
+				   ((u32)word & step->mask) - step->low < step->nr_true) {
 				perf_user_data_spend(r->budget, step->work);
 			} else {
 				perf_user_data_spend(r->budget, step->else_work);
@@ -230,8 +233,8 @@ bytes:
 			continue;
 
 		case PERF_USER_DATA_OP_SEND:
-			err = send(r, w, w->once_key, step->other->node, w->once_status, w->once_items,
-				   item);
+			err = send(r, w, w->once_key, step->other->node, w->once_status,
+				   w->once_items, item);
 			item = w->once_items;
 			if (err)
 				goto out;
@@ -249,13 +252,15 @@ bytes:
 
 		case PERF_USER_DATA_OP_NEXT:
 			end_element(w);
-			if (!perf_user_data_spend(r->budget, step->work) && step->other->budget == U16_MAX) {
+			if (!perf_user_data_spend(r->budget, step->work) &&
+			    step->other->budget == U16_MAX) {
 				err = -EBUSY;
 				goto out;
 			}
 
 			if (unlikely(status)) {
-				got.status = status == PERF_USER_DATA_NULL ? PERF_USER_DATA_OK : status;
+				if (status != PERF_USER_DATA_NULL)
+					got.status = status;
 			} else if (unlikely(!--w->loop->left)) {
 				got.status = w->loop->at_max;
 			} else if (unlikely((void *)item >= w->loop->full)) {
@@ -347,8 +352,8 @@ int perf_user_data_read_tree(const struct perf_user_data_desc *desc,
 	if (perf_user_data_begin_read(r.budget)) {
 		err = run_steps(&r, w, desc->steps, data, &end);
 		*(u32 *)end = 0;
-		perf_user_data_end_read(r.budget,
-					desc->work + USER_DATA_WORK_BYTE * (end - (void *)w->items));
+		perf_user_data_end_read(r.budget, desc->work +
+					USER_DATA_WORK_BYTE * (end - (void *)w->items));
 	}
 	reader_end(&r);
 

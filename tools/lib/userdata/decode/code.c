@@ -155,7 +155,8 @@ struct code *items__make_code(struct items *items, const struct location *locati
 	if (key->status || key->size != sizeof(u64))
 		return no_code(state_of_status(key->status) ?: USERDATA_FAULT);
 
-	definition = definitions__find(items->definitions, items__load(items, key->data, key->size));
+	definition = definitions__find(items->definitions,
+				       items__load(items, key->data, key->size));
 	if (!definition || definition->id != items->id) {
 		items->lacks_key = true;
 		return no_code(USERDATA_NOT_RECORDED);

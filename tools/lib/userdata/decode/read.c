@@ -79,7 +79,8 @@ static void find_second_reading(struct userdata_reader *reader)
 	const struct definition *again;
 
 	again = definitions__find(&reader->definitions,
-				  item__integer(items, (const void *)items->data + items->again - 1));
+				  item__integer(items,
+						(const void *)items->data + items->again - 1));
 	reader->again = again && again->id == items->id ? again : NULL;
 	reader->awaits = !again;
 }

@@ -112,7 +112,8 @@ static void keep_whole(const struct items *items, u8 first, u8 last)
 {
 	items__for_all(items, item) {
 		if (item->node >= first && item->node <= last)
-			memcpy(items->kept + ((const u8 *)item - items->data), item, item_span(item));
+			memcpy(items->kept + ((const u8 *)item - items->data), item,
+			       item_span(item));
 	}
 }
 

@@ -40,7 +40,8 @@
 static bool make_room(struct plan *plan, u64 excess)
 {
 	for (unsigned int i = 0; i < plan->nr_nodes; i++) {
-		if (node__repeats(&plan->nodes[i]) && plan->nodes[i].budget >= MIN_BUDGET + excess) {
+		if (node__repeats(&plan->nodes[i]) &&
+		    plan->nodes[i].budget >= MIN_BUDGET + excess) {
 			plan->nodes[i].budget -= excess;
 			return true;
 		}
@@ -254,7 +255,8 @@ static u8 add_long_string(struct tree *tree, const struct place *place)
 	tree__add(tree, NODE_AT(object, 0), NODE_IF(EQUAL, 1, 1));
 	length = tree__add(tree, NODE_AT(object, word), NODE_BYTES(word));
 	node = tree__beside(tree, object, 2 * word);
-	node = tree__add(tree, .parent = node, .load = word, NODE_BYTES(place->size), .count = length);
+	node = tree__add(tree, .parent = node, .load = word, NODE_BYTES(place->size),
+			 .count = length);
 	tree__end(tree);
 	return node;
 }

@@ -84,7 +84,9 @@ static struct userdata_schema *make_schema(void)
 		stack->reading.slots[slot] = NODE(slot);
 
 	stack->nr_guards = below(2);
-	stack->guards[0] = (struct guard) { .node = GUARD_NODE, .value = 1, .state = USERDATA_NULL };
+	stack->guards[0] = (struct guard) {
+		.node = GUARD_NODE, .value = 1, .state = USERDATA_NULL,
+	};
 
 	schema__add_layout(schema, layout__clone(layout, 2));
 	schema__add_layout(schema, layout);
@@ -255,7 +257,8 @@ static char *expect(const struct stack *stack, u32 variable)
 		fprintf(out, "f%llx a.py:%u:%u\n", (unsigned long long)call->progress->function.key,
 			call->progress->function.first_line, line_of(call));
 
-	fprintf(out, "%s\n", userdata_state__name(call < end ? USERDATA_NOT_RECORDED : USERDATA_OK));
+	fprintf(out, "%s\n",
+		userdata_state__name(call < end ? USERDATA_NOT_RECORDED : USERDATA_OK));
 	fclose(out);
 	return text;
 }
@@ -285,7 +288,8 @@ static bool order_does_not_matter(struct userdata_reader *reader, struct userdat
 			keys = is_learnt(stack.calls[i].progress, 0) ? keys : USERDATA_KEYS_UNKNOWN;
 
 		make_sample(&sample, &stack, 7, 1);
-		if (!shows(reader, schema, &sample, &stack, 7) || userdata_reader__keys(reader) != keys)
+		if (!shows(reader, schema, &sample, &stack, 7) ||
+		    userdata_reader__keys(reader) != keys)
 			return false;
 	}
 	return true;
@@ -419,7 +423,8 @@ static void make_nonsense(struct sample *to, u8 nodes, const u64 keys[4])
 		if (!below(4))
 			continue;
 
-		data = sample__add(to, below(30) ? node : below(nodes), below(20) ? 0 : below(8), size);
+		data = sample__add(to, below(30) ? node : below(nodes), below(20) ? 0 : below(8),
+				   size);
 		for (size_t i = 0; size > sizeof(u64) && i < size; i++)
 			data[i] = below(2) ? " in#"[below(4)] : below(256);
 		if (size == sizeof(u64) && below(2))
@@ -455,12 +460,13 @@ static void add_any_frame(struct sample *to, const struct reading *r, u64 key)
 /* AddressSanitizer finds what else can go wrong here. */
 static bool nonsense_is_survived(struct userdata_reader *reader, struct userdata_schema *schema)
 {
+	static const u8 decoders[] = { DECODER_PYTHON, DECODER_PHP, DECODER_RUBY };
 	struct location *l = &schema__layout(schema, 1)->values[1];
 	u64 keys[4] = { new_key(), new_key(), new_key(), new_key() };
 	struct sample sample, sifted;
 	bool good = true;
 
-	l->reading.decoder = (u8[]) { DECODER_PYTHON, DECODER_PHP, DECODER_RUBY }[below(3)];
+	l->reading.decoder = decoders[below(ARRAY_SIZE(decoders))];
 	l->reading.params[RUBY_FRAME_SIZE] = sizeof(u64);
 	l->limit = below(2) * below(2000);
 	l->nr_guards = 0;

@@ -16,7 +16,9 @@ needs_kernel
 faults=(-e cpu-clock)
 for depth in 100 990 3000; do
 	record "${stack[@]}" -- "${names_py[@]}" even $depth
-	read -r percent all < <(values | awk '/function="deep"/ { deep++ } /function="shallow"/ { other++ }
+	read -r percent all < <(values | awk '
+		/function="deep"/ { deep++ }
+		/function="shallow"/ { other++ }
 		END { printf "%.0f %d\n", 100 * deep / (deep + other), deep + other }')
 	same "at depth $depth, $percent% of $all samples" 1 \
 		$((all > 500 && percent >= 47 && percent <= 53))

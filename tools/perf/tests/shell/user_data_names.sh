@@ -40,7 +40,8 @@ check_python() {
 
 	record_both -e page-faults:u --user-data python -- "${run[@]}" gil
 	same "$1, the GIL" $'gil 1\nmark 0' "$(fields=event values | grep -v 'cpu-clock\|cycles' |
-		sed -nE 's/.*function="(gil)".* gil=/\1 /p; s/^raw_sys.*function="(mark)".* gil=/\1 /p' |
+		sed -nE -e 's/.*function="(gil)".* gil=/\1 /p' \
+			-e 's/^raw_sys.*function="(mark)".* gil=/\1 /p' |
 		sort -u)"
 }
 
@@ -103,7 +104,8 @@ check_lost() {
 	done
 	end_phases
 
-	same "records are lost" 1 "$(perf report -i "$data" --stats 2>&1 | grep -c -m 1 ' LOST events')"
+	same "records are lost" 1 \
+		"$(perf report -i "$data" --stats 2>&1 | grep -c -m 1 ' LOST events')"
 	same "after lost records" "1 0" "$(names 2>/dev/null | count_whole |
 					   awk '{ print ($1 > 30), $2 }')"
 }

@@ -22,6 +22,7 @@ unnamed=$(count_unnamed <"$tmp/names")
 
 same "samples have met hidden pages" 1 \
 	"$(perf report -i "$data" -D | grep -c -m 1 'USER_DATA: key .* of node 0$')"
-same "$unnamed samples lack a name, and $whole are whole" 1 $((whole > 300 && unnamed * 100 < whole))
+same "$unnamed samples lack a name, and $whole are whole" 1 \
+	$((whole > 300 && unnamed * 100 < whole))
 
 finish

@@ -29,7 +29,8 @@ check_fork() {
 		>/dev/null 2>&1 || return 0
 
 	FILES=$tmp record_marks --user-data php:stack -- "${run[@]}" "$script" fork
-	same "$1, a forked worker" "$(printf '{main};Shop\\fork;work;job%d;mkdir\n' {0..19})" "$(names)"
+	same "$1, a forked worker" "$(printf '{main};Shop\\fork;work;job%d;mkdir\n' {0..19})" \
+		"$(names)"
 }
 
 check() {
@@ -47,10 +48,11 @@ check() {
 		"$(lines | cut -d ';' -f 3)"
 
 	record_marks --user-data php -- "${run[@]}" builtins
-	same "$1, beyond builtin functions" "function=\"Shop\\\\builtins\" file=\"$script\"" "$(values)"
+	same "$1, beyond builtin functions" "function=\"Shop\\\\builtins\" file=\"$script\"" \
+		"$(values)"
 
 	record_marks --user-data php:stack -- "${run[@]}" depths
-	check_deep "$1" 600
+	check_deep "$1" 700
 
 	check_reuse "$1"
 	check_fork "$1"

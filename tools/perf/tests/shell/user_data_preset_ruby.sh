@@ -13,7 +13,7 @@ script=$(dirname "$0")/user_data/preset-ruby.rb
 
 # Only from 3.4 on does Ruby itself show classes.
 as_ruby_shows() {
-	if [[ $version < 3.4 ]]; then
+	if [[ $version = 3.[123]* ]]; then
 		sed -E 's/[A-Za-z:]+[#.]//g'
 	else
 		cat
@@ -76,7 +76,8 @@ check() {
 
 	# Compiled code does not say which line it runs, but it still has its name.
 	[[ $("$1" --yjit -v 2>&1) = *+YJIT* ]] || return 0
-	record_time --user-data ruby:stack -- "$1" --yjit --yjit-call-threshold=1 "${run[@]:1}" split
+	record_time --user-data ruby:stack -- "$1" --yjit --yjit-call-threshold=1 \
+		"${run[@]:1}" split
 	splits "$1 --yjit" "heavy\" file=\"$script\" line=[null]" 'arrange" file='
 }
 

@@ -54,7 +54,8 @@ check_lines() {
 	same "$1, and each file" "87.50%,87.50%,same.py" \
 		"$(report -g none -s srcfile | grep same.py)"
 	same "$1, a hierarchy" 4 \
-		"$(report --no-children -g none -H -s srcline,srcfile | grep -c '\(same\|other\).py$')"
+		"$(report --no-children -g none -H -s srcline,srcfile |
+		   grep -c '\(same\|other\).py$')"
 	for key in srcline address; do
 		same "$1, chains by $key" \
 			"<module> same.py:12;g same.py:10 <module> same.py:4;f:1 same.py:2" \

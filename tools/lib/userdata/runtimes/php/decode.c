@@ -60,7 +60,8 @@ static void make_code(const struct location *location, struct items *block, stru
 
 	/* The bottom of a fiber is a builtin function that has no name. */
 	code->hidden = code->builtin &&
-		       items__state(block, slots[PHP_NAME + PHP_TEXT_BYTES]) == USERDATA_NOT_RECORDED;
+		       items__state(block,
+				    slots[PHP_NAME + PHP_TEXT_BYTES]) == USERDATA_NOT_RECORDED;
 	code->first_line = items__integer(block, slots[PHP_FIRST_LINE]);
 	code__name(code, read_name(block, slots, location->limit, name), file);
 }
@@ -121,7 +122,8 @@ static bool give(struct walk *walk, const struct call *call, bool is_entry)
  * The sample has @nr @generators from the outermost. Just after "yield from", they include the
  * generator that is still running, whose frame has had the mark @running.
  */
-static bool give_generators(struct walk *walk, const struct call *generators, size_t nr, u64 running)
+static bool give_generators(struct walk *walk, const struct call *generators, size_t nr,
+			    u64 running)
 {
 	for (size_t i = 0; running && i < nr; i++) {
 		if (generators[i].mark && item__integer(walk->items, generators[i].mark) == running)

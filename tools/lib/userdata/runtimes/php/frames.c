@@ -31,7 +31,7 @@
 #define STRING_LENGTH		16
 #define STRING_TEXT		24
 
-#define ZEND_CALL_TOP		(1 << 17)
+#define ZEND_CALL_TOP		0x20000
 #define ZEND_YIELD_FROM		166
 #define IS_OBJECT_EX		0x308
 /* The type of a string has flags in the other bits. A freed string has part of a pointer there. */
@@ -80,7 +80,11 @@ static void add_name(struct preset *preset, u8 function, u8 *slots)
 
 	add_text(tree, function, FUNCTION_NAME, size, slots ? &slots[PHP_NAME] : NULL);
 	class = tree__add(tree, NODE_BEHIND(class, CLASS_NAME), NODE_IF_THERE);
-	add_text(tree, class, 0, size, slots ? &slots[PHP_CLASS] : NULL);
+	/* The name of a class is interned, and so always has its hash. */
+	if (slots)
+		add_text(tree, class, 0, size, &slots[PHP_CLASS]);
+	else
+		tree__add(tree, NODE_BEHIND(class, STRING_HASH), NODE_KEY(WORD));
 	tree__end(tree);
 }
 
@@ -201,7 +205,8 @@ void php__add_frames(struct preset *preset, const struct php_offsets *at, u8 cur
 	bool is_stack = frames__are_stack(preset);
 
 	if (is_stack)
-		caller = tree__variable(tree, tree__add(tree, NODE_NULL(current)), FRAME_INSTRUCTION);
+		caller = tree__variable(tree, tree__add(tree, NODE_NULL(current)),
+					FRAME_INSTRUCTION);
 
 	frame = tree__add(tree, NODE_BEHIND(current, 0), NODE_FRAMES(LIST, FRAME_PREVIOUS));
 	slots[PHP_LIST] = frame;

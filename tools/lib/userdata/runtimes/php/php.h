@@ -36,7 +36,7 @@ enum php_slot {
 	PHP_LIST,
 	/* This has an item only if a frame's function cannot be read. */
 	PHP_IS_USER,
-	/* Native code has called the frame. For a generator, this has the low half of its address. */
+	/* Native code has called the frame. For a generator, this has 32 bits of its address. */
 	PHP_ENTRY,
 	/*
 	 * The nodes after the first of these, up to the third, find the generators that delegate.

@@ -39,7 +39,8 @@ static int add_values(struct preset *preset, const struct php_offsets *at)
 	slots[PHP_STACK_END] = tree__add(tree, NODE_AT(current, GLOBALS_STACK_END),
 					 NODE_BYTES(sizeof(u32)));
 	node = tree__beside(tree, current, GLOBALS_STACK);
-	slots[PHP_PAGE_END] = tree__add(tree, NODE_BEHIND(node, STACK_END), NODE_BYTES(sizeof(u32)));
+	slots[PHP_PAGE_END] = tree__add(tree, NODE_BEHIND(node, STACK_END),
+					NODE_BYTES(sizeof(u32)));
 	tree__end(tree);
 
 	php__add_frames(preset, at, current);

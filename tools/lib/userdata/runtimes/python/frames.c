@@ -50,7 +50,8 @@ static void add_text(struct tree *tree, const struct python *python, u8 code,
 	tree__end(tree);
 
 	for (u8 i = 0, width = 1; width <= sizeof(u32); i++, width *= 2) {
-		tree__add(tree, NODE_AT(state, 0), NODE_IF(EQUAL, STATE(PYTHON_WIDTH), STATE(width)));
+		tree__add(tree, NODE_AT(state, 0),
+			  NODE_IF(EQUAL, STATE(PYTHON_WIDTH), STATE(width)));
 		nodes[PYTHON_TEXT_WIDE + i] = tree__add(tree, NODE_AT(wide, 0), .action = action,
 							.max = PYTHON_WIDE_SIZE(size),
 							.step = i ? width : !slots);
@@ -105,7 +106,8 @@ static u8 add_key(struct preset *preset, const struct python *python, u8 frame)
 
 	/* A function loses its version when it gets other code. No version is given twice. */
 	node = tree__beside(tree, frame, at[FRAME_FUNCTION]);
-	node = tree__add(tree, NODE_BEHIND(node, at[FUNCTION_VERSION]), NODE_IF(EQUAL, UINT32_MAX, 0));
+	node = tree__add(tree, NODE_BEHIND(node, at[FUNCTION_VERSION]),
+			 NODE_IF(EQUAL, UINT32_MAX, 0));
 	add_contents(preset, python, code);
 	tree__else(tree);
 	tree__add(tree, NODE_AT(node, 0), NODE_KEY(sizeof(u32)));
@@ -119,13 +121,16 @@ static void add_block(struct preset *preset, const struct python *python, u8 fra
 	u8 *slots = tree->reading.slots, *lines = &slots[PYTHON_LINES], node;
 	const u64 *at = python->at;
 
-	/* A frame that is ending can outlast its code. A freed object starts with 0 or a pointer. */
-	tree__add(tree, NODE_AT(code, PYTHON_OB_TYPE), NODE_IF(EQUAL, UINT32_MAX, python->code_type));
+	/* A frame that ends can outlast its code. A freed object starts with 0 or a pointer. */
+	tree__add(tree, NODE_AT(code, PYTHON_OB_TYPE),
+		  NODE_IF(EQUAL, UINT32_MAX, python->code_type));
 	tree__add(tree, NODE_AT(code, 0), NODE_IF(NOT_EQUAL, UINT32_MAX, 0));
 	tree__add(tree, NODE_AT(code, sizeof(u32)), NODE_IF(EQUAL, UINT16_MAX, 0));
 
-	slots[PYTHON_CODE] = tree__add(tree, NODE_AT(frame, at[FRAME_CODE]), NODE_BYTES(sizeof(u32)));
-	slots[PYTHON_HEAD] = tree__add(tree, NODE_AT(code, PYTHON_OB_SIZE), NODE_BYTES(sizeof(u32)));
+	slots[PYTHON_CODE] = tree__add(tree, NODE_AT(frame, at[FRAME_CODE]),
+				       NODE_BYTES(sizeof(u32)));
+	slots[PYTHON_HEAD] = tree__add(tree, NODE_AT(code, PYTHON_OB_SIZE),
+				       NODE_BYTES(sizeof(u32)));
 	lines[PYTHON_LINES_FIRST] = tree__add(tree, NODE_AT(code, at[CODE_FIRST_LINE]),
 					      NODE_BYTES(sizeof(u32)));
 	if (at[CODE_VERSION] && python->is_known)
@@ -140,7 +145,8 @@ static void add_block(struct preset *preset, const struct python *python, u8 fra
 		node = tree__add(tree, NODE_BEHIND(node, PYTHON_OB_SIZE), NODE_BYTES(sizeof(u32)));
 		lines[PYTHON_LINES_SIZE] = node;
 		lines[PYTHON_LINES_TABLE] =
-			tree__add(tree, NODE_AT(node, at[BYTES_DATA] - PYTHON_OB_SIZE), NODE_TABLE(node));
+			tree__add(tree, NODE_AT(node, at[BYTES_DATA] - PYTHON_OB_SIZE),
+				  NODE_TABLE(node));
 	}
 
 	for (int i = 0; i < 3; i++)
@@ -162,7 +168,8 @@ static void add_frame(struct preset *preset, const struct python *python, u8 fra
 
 	/* The shim for __init__ has no first line, and is not shown. */
 	if (!frames__are_stack(preset)) {
-		tree__add(tree, NODE_AT(code, at[CODE_FIRST_LINE]), NODE_IF(NOT_EQUAL, UINT32_MAX, 0));
+		tree__add(tree, NODE_AT(code, at[CODE_FIRST_LINE]),
+			  NODE_IF(NOT_EQUAL, UINT32_MAX, 0));
 		tree__add(tree, NODE_BREAK(frame));
 		tree__end(tree);
 	}
@@ -183,7 +190,8 @@ void python__add_frames(struct preset *preset, const struct python *python, u8 c
 		test = tree__add(tree, IF_BYTE(frame, at[FRAME_IS_ENTRY], NOT_EQUAL, 0));
 		slots[PYTHON_ENTRY] = tree__add(tree, NODE_AT(test, 0), NODE_BYTES(sizeof(u32)));
 	} else {
-		test = tree__add(tree, IF_BYTE(frame, at[FRAME_OWNER], NOT_BELOW, PYTHON_OWNED_BY_C));
+		test = tree__add(tree,
+				 IF_BYTE(frame, at[FRAME_OWNER], NOT_BELOW, PYTHON_OWNED_BY_C));
 		slots[PYTHON_ENTRY] = tree__add(tree, NODE_AT(test, 0), NODE_BYTES(sizeof(u32)));
 		tree__else(tree);
 		add_frame(preset, python, frame);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
-/* The preset python gives the function that CPython runs, or all its frames, and who has the GIL. */
+/* The preset python gives the function that CPython runs, or all its frames. */
 #ifndef __USERDATA_RUNTIMES_PYTHON_PYTHON_H
 #define __USERDATA_RUNTIMES_PYTHON_PYTHON_H
 

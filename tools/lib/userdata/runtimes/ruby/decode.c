@@ -73,7 +73,8 @@ static u8 *read_index(const struct items *block, const u8 *slots, u64 size, stru
 	u8 *index = table.cut ? NULL : malloc(needed);
 
 	for (int i = 0; index && i <= RUBY_INDEX_PARTS; i++) {
-		struct bytes part = i < RUBY_INDEX_PARTS ? items__get(block, slots[RUBY_INDEX + i]) :
+		struct bytes part = i < RUBY_INDEX_PARTS ?
+				    items__get(block, slots[RUBY_INDEX + i]) :
 							   table;
 
 		if (part.size && used + part.size <= needed)
@@ -99,7 +100,8 @@ static u64 next_rank(const struct items *block, const u8 *index, u64 position, u
 
 	index += RUBY_RANK_WORDS * sizeof(u64) + BLOCK_BITS_AT +
 		 (position - RUBY_RANKS) / RUBY_BLOCK_BITS * RUBY_BLOCK_SIZE;
-	return rank + (items__load(block, index + bit / 64 * sizeof(u64), sizeof(u64)) >> bit % 64 & 1);
+	index += bit / 64 * sizeof(u64);
+	return rank + (items__load(block, index, sizeof(u64)) >> bit % 64 & 1);
 }
 
 /* A frame's position is after the instruction that it runs, or 0 before the first. */
@@ -183,8 +185,8 @@ struct call {
 };
 
 static enum userdata_state read_frame(const struct location *location, struct items *items,
-				      const struct perf_user_data_item *key, const struct call *call,
-				      struct frame *frame)
+				      const struct perf_user_data_item *key,
+				      const struct call *call, struct frame *frame)
 {
 	bool is_c = call->flags & RUBY_NATIVE;
 	u32 position;

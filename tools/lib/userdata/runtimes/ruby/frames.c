@@ -43,7 +43,8 @@
 #define IF_METHOD		IF_INTERNAL(6)
 #define IF_RUBY			NODE_IF(EQUAL, RUBY_NATIVE, 0)
 #define IF_FRAME(kind)		NODE_IF(EQUAL, RUBY_KIND_MASK, kind)
-#define IF_BOTTOM		NODE_IF(EQUAL, RUBY_KIND_MASK | RUBY_FINISH, RUBY_DUMMY | RUBY_FINISH)
+#define IF_BOTTOM \
+	NODE_IF(EQUAL, RUBY_KIND_MASK | RUBY_FINISH, RUBY_DUMMY | RUBY_FINISH)
 
 /* Begin a block that runs if @frame is in a method, and return the node of that method. */
 static u8 if_in_method(struct tree *tree, u8 frame)
@@ -93,7 +94,8 @@ static u8 add_path(struct tree *tree, u8 body)
 	u8 path = tree__variable(tree, body, BODY_PATH), pair;
 
 	pair = tree__add(tree, NODE_BEHIND(path, 0),
-			 NODE_IF(EQUAL, RUBY_FL_USER1 | RUBY_TYPE_MASK, RUBY_FL_USER1 | RUBY_T_ARRAY));
+			 NODE_IF(EQUAL, RUBY_FL_USER1 | RUBY_TYPE_MASK,
+				 RUBY_FL_USER1 | RUBY_T_ARRAY));
 	tree__add(tree, NODE_AT(pair, RUBY_ARRAY_EMBEDDED), NODE_REPLACE(path));
 	tree__end(tree);
 	return path;
@@ -105,7 +107,7 @@ static void add_contents_key(struct preset *preset, const struct ruby *ruby, u8 
 
 	tree__add(tree, NODE_AT(body, BODY_SIZE), NODE_KEY(sizeof(u32)));
 	tree__add(tree, NODE_AT(body, BODY_START), NODE_KEY(WORD));
-	/* These bytes have the line and the column at which the code starts, and those of its end. */
+	/* These bytes have the line and the column at which the code starts and ends. */
 	tree__add(tree, NODE_AT(body, BODY_FIRST_LINE), NODE_KEY(3 * WORD));
 	ruby__add_text(tree, ruby, tree__beside(tree, body, BODY_LABEL), frames__name_size(preset),
 		       NULL);
@@ -140,16 +142,19 @@ static void add_index(struct tree *tree, u8 size, u8 index)
 	tree__end(tree);
 
 	halves = tree__add(tree, NODE_AT(size, 1), NODE_BYTES(sizeof(u16)));
-	tree->reading.slots[RUBY_INDEX_TABLE] = tree__add(tree, NODE_AT(rest, 0), NODE_TABLE(halves),
+	tree->reading.slots[RUBY_INDEX_TABLE] = tree__add(tree, NODE_AT(rest, 0),
+							  NODE_TABLE(halves),
 							  .step = RUBY_HALF_SIZE);
 }
 
 static void add_lines(struct tree *tree, const struct ruby *ruby, u8 body)
 {
-	u8 *slots = tree->reading.slots, lines = tree__beside(tree, body, ruby->version->lines), node;
+	u8 lines = tree__beside(tree, body, ruby->version->lines);
+	u8 *slots = tree->reading.slots, node;
 
 	slots[RUBY_CODE_SIZE] = tree__add(tree, NODE_AT(body, BODY_SIZE), NODE_BYTES(sizeof(u32)));
-	slots[RUBY_CODE_START] = tree__add(tree, NODE_AT(body, BODY_START), NODE_BYTES(sizeof(u32)));
+	slots[RUBY_CODE_START] = tree__add(tree, NODE_AT(body, BODY_START),
+					   NODE_BYTES(sizeof(u32)));
 
 	node = tree__add(tree, NODE_AT(lines, LINES_NR), NODE_BYTES(sizeof(u32)));
 	slots[RUBY_NR_ENTRIES] = node;
@@ -211,7 +216,8 @@ static void add_end(struct tree *tree, const struct ruby *ruby, u8 frame, u8 fla
 
 	memcpy(start, RUBY_INTERNAL, sizeof(start));
 	for (size_t i = 0; i < ARRAY_SIZE(start); i++) {
-		tree__add(tree, NODE_AT(text, i * sizeof(u32)), NODE_IF(NOT_EQUAL, UINT32_MAX, start[i]));
+		tree__add(tree, NODE_AT(text, i * sizeof(u32)),
+			  NODE_IF(NOT_EQUAL, UINT32_MAX, start[i]));
 		tree__add(tree, NODE_BREAK(frame));
 		tree__end(tree);
 	}

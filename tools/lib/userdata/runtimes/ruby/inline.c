@@ -78,7 +78,8 @@ static enum userdata_state walk_frames(const struct location *location, struct i
 			break;
 		case RUBY_C_METHOD:
 			frame.function = ruby__c_method(location,
-							items__integer(items, slots[INLINE_METHOD_ID]));
+							items__integer(items,
+								       slots[INLINE_METHOD_ID]));
 			frame.builtin = true;
 			break;
 		case RUBY_C_BLOCK:

@@ -45,7 +45,8 @@ static void add_length(struct tree *tree, const struct ruby *ruby, u8 string, u8
 
 	if (can_be_in_flags) {
 		tree__add(tree, NODE_AT(string, 0), NODE_IF(EQUAL, RUBY_FL_USER1, 0));
-		slots[RUBY_TEXT_FLAGS] = tree__add(tree, NODE_AT(string, 0), NODE_BYTES(sizeof(u32)));
+		slots[RUBY_TEXT_FLAGS] = tree__add(tree, NODE_AT(string, 0),
+						   NODE_BYTES(sizeof(u32)));
 		tree__else(tree);
 	}
 
@@ -178,7 +179,8 @@ int ruby__learn_classes(struct program *program, struct ruby *ruby, u64 complex)
 
 	ruby->name = find_member(program, ruby, complex, 0);
 	ruby->instance = find_member(program, ruby, singleton, complex);
-	if (ruby->name && ruby->instance && (word_at(program, singleton) & ruby->version->singleton))
+	if (ruby->name && ruby->instance &&
+	    (word_at(program, singleton) & ruby->version->singleton))
 		return 0;
 
 	return program__fail(program, USERDATA_ERR_NOT_READY,

@@ -105,7 +105,8 @@ static int ruby_from_process(struct preset *preset)
 	u8 *slots = tree->reading.slots, node;
 	u64 complex = 0, table = 0;
 
-	tree->err = find_complex(program, &complex) ?: find_context(program, module, &tree->chain) ?:
+	tree->err = find_complex(program, &complex) ?:
+		    find_context(program, module, &tree->chain) ?:
 		    ruby__find_symbols(program, module, ruby.version, &table) ?:
 		    ruby__learn_classes(program, &ruby, complex);
 	tree->reading.decoder = DECODER_RUBY;

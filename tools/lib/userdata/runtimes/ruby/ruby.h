@@ -50,7 +50,7 @@ struct tree;
 #define RUBY_RANKS		(RUBY_RANK_WORDS * RUBY_RANKS_PER_WORD)
 #define RUBY_BLOCK_SIZE		80
 #define RUBY_BLOCK_BITS		512
-/* The index is copied as a table whose entries are half a block, and two such halves by themselves. */
+/* The index is copied as a table of half blocks, and as two such halves by themselves. */
 #define RUBY_HALF_SIZE		(RUBY_BLOCK_SIZE / 2)
 #define RUBY_INDEX_PARTS	(RUBY_RANK_WORDS + 2)
 

@@ -54,8 +54,8 @@ class Stacks(PerfTest):
         rec = python(python_sample(*(python_frame(f"f{i}") for i in range(300))))
         self.assertEqual(self.shown(rec)[0][1], ";".join(f"f{i}" for i in range(299, -1, -1)))
         for limit, outermost in ([], "f299"), (["--max-stack=127"], "[cut]"):
-            self.assertEqual(self.perf("script", "-F", "ip,sym", *limit).split("\n\n")[0].split()[-1],
-                             outermost)
+            first = self.perf("script", "-F", "ip,sym", *limit).split("\n\n")[0]
+            self.assertEqual(first.split()[-1], outermost)
             self.assertIn(f"% {outermost};", self.perf("report", "--stdio", "--no-children", "-g",
                                                        "folded,0,caller", *limit))
         self.assertIn("number", self.refusal("script", "--max-stack=many"))

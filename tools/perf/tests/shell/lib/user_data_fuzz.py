@@ -138,12 +138,14 @@ def any_keys(rng):
 
     rec = Keyed(rng.choice("<>"), KEYED_PYTHON + rng.choice([0, 0, 0, 1, 2]))
     for _ in range(80):
-        rng.choice([lambda: rec.function(key(), rng.choice(["f", "", "\x1b"]), rng.choice([OK, NULL])),
+        rng.choice([lambda: rec.function(key(), rng.choice(["f", "", "\x1b"]),
+                                         rng.choice([OK, NULL])),
                     lambda: rec.stack(key(), key(), again=rng.choice([0, key(), 10 + key()])),
                     lambda: rec.stack(key(), binding=rng.randrange(4)),
                     lambda: rec.read_again(rng.choice([key(), 10 + key()]), key(), key()),
                     lambda: rec.define(key(), rng.choice([0, rec.KEY]), nonsense()),
-                    lambda: rec.records.append(rec.record(32, 0, rng.randbytes(8 * rng.randrange(5)))),
+                    lambda: rec.records.append(
+                        rec.record(32, 0, rng.randbytes(8 * rng.randrange(5)))),
                     lambda: rec.records.append(rec.record(ROUND, 0, b""))])()
 
         # The header of a record stays whole, and so does what perf needs to place a sample.

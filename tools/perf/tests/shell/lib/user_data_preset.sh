@@ -54,7 +54,8 @@ values() {
 
 # names [OPTIONS...]: FUNCTION;... for each sample, from the outermost frame
 names() {
-	perf script --kallsyms /dev/null -i "$data" -F "ip,sym${fields:+,$fields}" --no-inline "$@" | awk '
+	perf script --kallsyms /dev/null -i "$data" -F "ip,sym${fields:+,$fields}" --no-inline \
+		"$@" | awk '
 		/^\t/ { sub(/^[ \t]*[0-9a-f]+ /, ""); stack = $0 (stack == "" ? "" : ";") stack }
 		!NF && stack != "" { print stack; stack = "" }'
 }

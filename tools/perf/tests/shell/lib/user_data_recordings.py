@@ -189,7 +189,7 @@ def python_recording(order):
 
 
 class Keyed(Recording):
-    """Python frames that have keys. The node of each slot of the decoder is one more than the slot."""
+    """Python frames that have keys. The node of each slot is one more than the slot."""
     LIST, CODE, HEAD, NAME, FILE, LINES, TABLE, POSITION, KEY = 1, 2, 4, 5, 10, 15, 17, 25, 26
 
     def __init__(self, order="<", decoder=KEYED_PYTHON):
@@ -208,7 +208,8 @@ class Keyed(Recording):
             return numbered(node, self.pack("I", len(data)), status or data)
 
         for index in range(2):
-            self.define(key + (self.TABLE << 32) + index, self.TABLE, [(self.TABLE, OK, b"\xd8" * 2)])
+            self.define(key + (self.TABLE << 32) + index, self.TABLE,
+                        [(self.TABLE, OK, b"\xd8" * 2)])
         self.define(key, self.KEY, [
             (self.CODE, OK, self.pack("I", CODE)), (self.HEAD, OK, self.pack("I", 4)),
             *text(self.NAME, name.encode()), *text(self.FILE, b"a.py"),

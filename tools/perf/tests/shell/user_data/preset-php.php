@@ -90,7 +90,7 @@ function builtins() {
 }
 
 function deep($calls) { $calls > 1 ? deep($calls - 1) : mark(); }
-function depths() { deep(600); deep(3000); }
+function depths() { deep(700); deep(3000); }
 
 function now() {
 	$used = getrusage();

@@ -177,7 +177,8 @@ static void learn_keys(struct sieve *sieve, const struct perf_mmap *ring, u64 st
 			continue;
 
 		for (size_t i = sizeof(*header); i < header->size; i += sizeof(u64))
-			memcpy(copy + i - sizeof(*header), data + ((at + i) & ring->mask), sizeof(u64));
+			memcpy(copy + i - sizeof(*header), data + ((at + i) & ring->mask),
+			       sizeof(u64));
 		userdata_reader__learn(sieve->reader, (void *)copy, header->size - sizeof(*header));
 	}
 }
