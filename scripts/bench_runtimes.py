@@ -17,7 +17,6 @@ from statistics import median
 
 SOURCES = Path(__file__).resolve().parent.parent / 'tools/perf/tests/shell/user_data'
 TICK = ['-e', 'timer:hrtimer_expire_entry']
-MARK = ['-e', 'raw_syscalls:sys_exit', '--filter', 'id == 83 && ret == -20']
 NOBODY = ['setpriv', '--reuid=nobody', '--regid=nogroup', '--clear-groups']
 PYTHON = ['/usr/bin/python3', '-I', '-S', str(SOURCES / 'preset-stack.py')]
 PHP = ['/usr/bin/php', '-n', str(SOURCES / 'preset-php.php')]
@@ -46,7 +45,7 @@ def measure(event: list[str], options: list[str], command: list[str], wanted: st
 
 def row(title: str, pairs: list[tuple[int, int]], plain: list[tuple[int, int]]) -> None:
     if not pairs:
-        print(f'{title:42} no pair; the kernel skips the second of two that cost this much')
+        print(f'{title:42} no pair of samples')
         return
 
     cost, size = (median(pair[i] for pair in pairs) - median(pair[i] for pair in plain)
@@ -55,12 +54,10 @@ def row(title: str, pairs: list[tuple[int, int]], plain: list[tuple[int, int]]) 
 
 
 def interpreter(name: str, command: list[str], ticks: list[tuple[int, int]],
-                marks: list[tuple[int, int]], title: str = '') -> None:
+                title: str = '') -> None:
     stack = ['--user-data', f'{name}:stack']
     row(name + title, measure(TICK, ['--user-data', name], [*command, 'split'], 'heavy'), ticks)
     row(f'{name}:stack{title}', measure(TICK, stack, [*command, 'split'], 'heavy'), ticks)
-    row(f'{name}:stack{title}, 64 calls deep',
-        measure(MARK, stack, [*command, 'depths'], 'mark')[:1], marks)
 
 
 def main() -> None:
@@ -68,11 +65,10 @@ def main() -> None:
     os.chdir(tempfile.mkdtemp())
     os.chmod('.', 0o777)
     ticks = measure(TICK, [], [*PHP, 'split'], '')
-    marks = measure(MARK, [], [*PHP, 'places'], '')
 
     print(f'{"# preset":42} {"instr.":>8} {"bytes":>6} {"samples":>8}')
     for name, command in ('python', PYTHON), ('php', PHP), ('ruby', RUBY):
-        interpreter(name, command, ticks, marks)
+        interpreter(name, command, ticks)
 
     row('go, with 4 labels', measure(TICK, ['--user-data', 'go'],
                                      [f'{programs}/preset-go', 'split'], '/search'), ticks)
@@ -89,8 +85,7 @@ def main() -> None:
     for prefix in prefixes:
         if os.path.exists(f'{prefix}/bin/python3'):
             version = run(f'{prefix}/bin/python3', '--version').split()[1]
-            interpreter('python', [f'{prefix}/bin/python3', *PYTHON[1:]], ticks, marks,
-                        f' ({version})')
+            interpreter('python', [f'{prefix}/bin/python3', *PYTHON[1:]], ticks, f' ({version})')
         if os.path.exists(f'{prefix}/lib/node_modules/dd-trace'):
             row('otel, Node.js', measure(TICK, ['--user-data', 'otel'], [
                 str(SOURCES / 'preset-node.sh'), f'{prefix}/bin/node'], 'Event Loop'), ticks)

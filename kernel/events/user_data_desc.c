@@ -21,6 +21,7 @@
 #define USER_DATA_WORK_LOAD	15
 #define USER_DATA_WORK_WORD	25
 #define USER_DATA_WORK_ONCE	45
+#define USER_DATA_WORK_REPEAT	40
 #define USER_DATA_WORK_TAIL	7	/* for each byte after the last whole word */
 
 /**
@@ -139,6 +140,8 @@ static unsigned int work_of(const struct perf_user_data_step *step)
 		return work + USER_DATA_WORK_WORD;
 	case PERF_USER_DATA_OP_ONCE:
 		return work + USER_DATA_WORK_ONCE;
+	case PERF_USER_DATA_OP_REPEAT:
+		return work + USER_DATA_WORK_REPEAT;
 	case PERF_USER_DATA_OP_BYTES:
 	case PERF_USER_DATA_OP_STRING:
 		return work + USER_DATA_WORK_COPY + USER_DATA_WORK_TAIL * tail;

@@ -15,6 +15,7 @@
 /* From this much work on, what can be cut is cut, so that the sample keeps what it has. */
 #define USER_DATA_LATE		(USER_DATA_BUDGET - 20000)
 #define USER_DATA_WORK_SEND	600
+#define USER_DATA_WORK_MIX	3	/* to copy a byte and mix it into a key */
 
 /* Start a list or an array, whose items begin at @first. It may have no element. */
 static __always_inline int begin_repeat(struct perf_user_data_walk *w,
@@ -72,7 +73,7 @@ static noinline void mix_bytes(struct reader *r, struct perf_user_data_walk *w, 
 		key = perf_user_data_mix(key, get_unaligned((u64 *)(bytes + at)));
 
 	w->key = key;
-	perf_user_data_spend(r->budget, USER_DATA_WORK_COPY + USER_DATA_WORK_BYTE * got.copied);
+	perf_user_data_spend(r->budget, USER_DATA_WORK_COPY + USER_DATA_WORK_MIX * got.copied);
 }
 
 static int send(struct reader *r, struct perf_user_data_walk *w, u64 key, u8 node, u8 status,
