@@ -155,6 +155,35 @@ TEST_F(again, keys_that_a_sample_has_no_time_for)
 	EXPECT_EQ(PERF_USER_DATA_CUT, items.item[items.nr - 2]->status);
 }
 
+/* A timer that expires during a reading needs room for a second description of that size. */
+TEST_F(again, timer_loses_no_sample)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = 200000, .read_format = PERF_FORMAT_LOST, .disabled = 1,
+		USER_DATA(BOUND(self->ring.fd)),
+	};
+	struct { __u64 value, lost; } counts;
+	int timer = event_open(&attr, 0, -1, 0);
+	static char zeros[2000];
+
+	/* Without PROT_WRITE, the ring overwrites itself and so is never full. */
+	ASSERT_NE(MAP_FAILED, mmap(NULL, 257 * getpagesize(), PROT_READ, MAP_SHARED, timer, 0));
+	BIND({ AT(self->pages), STRING(8) },
+	     { AT(zeros), ARRAY(sizeof(zeros)), .budget = 30000 }, { .parent = 2, ONCE(1) },
+	     { .parent = 3, STRING(30000) });
+
+	ASSERT_EQ(0, ioctl(timer, PERF_EVENT_IOC_ENABLE, 0));
+	for (int i = 0; i < 50; i++) {
+		hide_pages(self);
+		syscall(__NR_getppid);
+	}
+
+	ASSERT_EQ(sizeof(counts), read(timer, &counts, sizeof(counts)));
+	EXPECT_LT(attr.sample_period, counts.value);
+	EXPECT_EQ(0, counts.lost);
+}
+
 TEST_F(again, memory_that_the_task_cannot_read)
 {
 	char *beyond = mmap(NULL, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);

@@ -23,8 +23,11 @@
 #include "user_data_buffer.h"
 #include "user_data_tree.h"
 
-/* This holds the largest sample, or two without keys, or many ordinary samples. */
-#define BUFFER_SIZE	PAGE_ALIGN(2 * USER_DATA_WALK_SIZE(PERF_USER_DATA_MAX_ITEMS_SIZE))
+/*
+ * This holds two of the largest samples, each with the block of a ONCE, or many ordinary ones.
+ * An interrupt can take a sample during any second chance.
+ */
+#define BUFFER_SIZE	PAGE_ALIGN(2 * USER_DATA_WALK_SIZE(2 * PERF_USER_DATA_MAX_ITEMS_SIZE))
 
 struct perf_user_data_buffer {
 	void	*start;

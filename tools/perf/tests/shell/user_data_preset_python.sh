@@ -13,12 +13,7 @@ script=(-I -S "$file" "$progs/preset-mark.so")
 expected="10 function=\"Job.held\" file=\"$file\" gil=1
 30 function=\"released\" file=\"$file\" gil=0"
 
-mapfile -t pythons < <(newer python3)
-if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-	pythons+=(/usr/bin/python3)
-else
-	skip "/usr/bin/python3 is not 3.11 or later"
-fi
+find_pythons
 
 for python in "${pythons[@]}"; do
 	record --user-data python "$python" "${script[@]}"

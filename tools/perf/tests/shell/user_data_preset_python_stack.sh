@@ -89,12 +89,7 @@ check_outputs() {
 		"$(grep -c '^python[0-9.]*;<module>;split;.*handle;heavy [0-9]*$' "$tmp/folded")"
 }
 
-mapfile -t pythons < <(newer python3)
-if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-	pythons+=(/usr/bin/python3)
-else
-	skip "/usr/bin/python3 is not 3.11 or later"
-fi
+find_pythons
 
 for python in "${pythons[@]}"; do
 	check "$python"

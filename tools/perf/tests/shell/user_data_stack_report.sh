@@ -119,12 +119,7 @@ check_native() {
 		"$(grep -m 1 'bsearch.*qsort tiny' "$tmp/landmarks")"
 }
 
-mapfile -t pythons < <(newer python3)
-if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-	pythons+=(/usr/bin/python3)
-else
-	skip "/usr/bin/python3 is not 3.11 or later"
-fi
+find_pythons
 
 for python in "${pythons[@]}"; do
 	run=("$python" -I -S "$script")

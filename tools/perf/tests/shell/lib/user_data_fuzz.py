@@ -181,7 +181,9 @@ class Fuzz(PerfTest):
             rec = any_keys(rng)
             command = KEY_COMMANDS[run % len(KEY_COMMANDS)]
             is_diff = command[0] == "diff"
-            self.write(rec.file() if is_diff else rng.choice([rec.file, rec.pipe])())
+            # Not every version of perf reads the features of a pipe in the other byte order.
+            can_pipe = not is_diff and rec.order == "<"
+            self.write(rng.choice([rec.file, rec.pipe])() if can_pipe else rec.file())
             files = ["perf.data"] * 2 if is_diff else ["-i", "perf.data"]
             accepted = self.survives(run, *command, *files)
             self.assertTrue(accepted or command[0] == "inject", f"seed {self.seed}, run {run}")

@@ -12,6 +12,16 @@ newer() {
 	done
 }
 
+# Set $pythons to those that the preset supports.
+find_pythons() {
+	mapfile -t pythons < <(newer python3)
+	if /usr/bin/python3 -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+		pythons+=(/usr/bin/python3)
+	else
+		skip "/usr/bin/python3 is not 3.11 or later"
+	fi
+}
+
 # A program in any language can take a sample by making the directory /dev/null/mark.
 marked=(-e raw_syscalls:sys_exit --filter 'id == 83 && ret == -20' -c 1)
 # The programs measure time, so a timer gives their splits. Where there is a cycle counter,
