@@ -71,7 +71,7 @@ interpreter() {
 
 	record_marks --user-data "$1:stack" -- "${@:2}"
 	same "$1, functions" "function=\"$fits\""$'\n'"function=\"$fits...[cut]\"" \
-		"$(values | grep -o '^function="[^"]*"' | sed 's/Object#//')"
+		"$(values | grep -o '^function="[^"]*"')"
 	same "$1, files" "file=\"${file:0:512}...[cut]\"" \
 		"$(values | tail -n 1 | grep -o 'file="[^"]*"')"
 	same "$1, frames" "$fits"$'\n'"$fits...[cut]" "$(names | grep -o "${fits}[^;]*")"
@@ -86,10 +86,11 @@ for name in '$fits', '${fits}HIDDEN':
     exec(compile(f'def {name}():\n try: os.mkdir(\"/dev/null/mark\")\n except OSError: pass\n'
                  f'{name}()', '$file', 'exec'))"
 
+# The methods of an anonymous class have no class in their names.
 interpreter ruby /usr/bin/ruby --disable-gems -e "
 %w[$fits ${fits}HIDDEN].each do |name|
-  code = \"def #{name} = (Dir.mkdir('/dev/null/mark') rescue nil); #{name}\"
-  RubyVM::InstructionSequence.compile(code, '$file').eval
+  code = \"def #{name} = (Dir.mkdir('/dev/null/mark') rescue nil)\"
+  Class.new { class_eval(code, '$file') }.new.send(name)
 end"
 
 if [ -x /usr/bin/ruby ]; then
