@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 
 #include "../kselftest_harness.h"
@@ -221,6 +222,80 @@ TEST_F(watch, file_that_is_rewritten)
 	EXPECT_STREQ("0 nothing", seen_in_program(self, self->path));
 }
 
+TEST_F(watch, files_are_unbound_by_their_id)
+{
+	struct perf_event_attr attr = ATTR(NEW_SET), plain = { PAGE_FAULTS };
+	int other_set = event_open(&attr, 0, -1, 0);
+
+	ASSERT_EQ(0, bind_path(self->ring.fd, self->path, 5, &self->planted));
+	ASSERT_EQ(0, bind_path(self->ring.fd, "/proc/self/exe", 6, &self->tree));
+	ASSERT_EQ(0, bind_path(other_set, self->path, 5, &self->planted));
+	ASSERT_EQ(0, ioctl(other_set, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L));
+	EXPECT_STREQ("5 1=planted", seen_in_program(self, self->path));
+
+	ASSERT_EQ(0, ioctl(self->ring.fd, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L));
+	EXPECT_STREQ("0 nothing", seen_in_program(self, self->path));
+	EXPECT_STREQ("6 1=parent", seen_here(self));
+
+	ASSERT_EQ(0, bind_pid(self->ring.fd, 0, 5, &self->tree));
+	EXPECT_TRUE(ioctl(self->ring.fd, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L) && errno == ENOENT);
+	EXPECT_STREQ("5 1=parent", seen_here(self));
+	EXPECT_TRUE(ioctl(event_open(&plain, 0, -1, 0), PERF_EVENT_IOC_UNBIND_USER_DATA, 5L) &&
+		    errno == EINVAL);
+}
+
+static void keep_mounts_private(void)
+{
+	need_root();
+	check(!unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+}
+
+/* Mount a file system that has one empty file, and bind that with the id 5. */
+static void mount_and_bind(int event, const struct tree *tree)
+{
+	check(!mount("none", "/mnt", "tmpfs", 0, NULL));
+	check(!close(creat("/mnt/file", 0755)));
+	check(!bind_path(event, "/mnt/file", 5, tree));
+}
+
+TEST_F(watch, file_keeps_no_mount_busy)
+{
+	keep_mounts_private();
+	ASSERT_EQ(0, bind_path(self->ring.fd, self->path, 6, &self->planted));
+
+	for (int deleted = 0; deleted < 2; deleted++) {
+		mount_and_bind(self->ring.fd, &self->planted);
+		ASSERT_EQ(0, deleted ? unlink("/mnt/file") : 0);
+		ASSERT_EQ(0, umount("/mnt"));
+		EXPECT_TRUE(ioctl(self->ring.fd, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L) &&
+			    errno == ENOENT);
+	}
+	EXPECT_STREQ("6 1=planted", seen_in_program(self, self->path));
+}
+
+/* If either of the two left a dentry behind, the kernel would warn that it is still in use. */
+TEST_F_TIMEOUT(watch, unmount_races_an_unbind, TIMEOUT)
+{
+	pid_t parent = getpid(), child = fork();
+
+	if (!child) {
+		pin_to_cpu(1);
+		while (getppid() == parent)
+			ioctl(self->ring.fd, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L);
+		_exit(0);
+	}
+
+	keep_mounts_private();
+	for (int i = 0; i < 200; i++) {
+		mount_and_bind(self->ring.fd, &self->planted);
+		ASSERT_EQ(0, umount("/mnt"));
+	}
+
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	EXPECT_TRUE(ioctl(self->ring.fd, PERF_EVENT_IOC_UNBIND_USER_DATA, 5L) && errno == ENOENT);
+}
+
 TEST_F(watch, stale_descriptor)
 {
 	char *relay = sibling_program("relay");
@@ -304,25 +379,31 @@ TEST_F(watch, two_profilers)
 	EXPECT_STREQ("1 1=parent", seen_here(self));
 }
 
-/* A bound file keeps its mount busy, which shows whether the binding is still there. */
+static long files_in(const char *path)
+{
+	struct statfs fs;
+
+	check(!statfs(path, &fs));
+	return fs.f_files - fs.f_ffree;
+}
+
+/* A binding keeps a deleted file, which shows whether the binding is still there. */
 TEST(closing_frees_the_bindings)
 {
 	int event, sharer;
+	long before;
 
-	need_root();
-	ASSERT_EQ(0, unshare(CLONE_NEWNS));
-	ASSERT_EQ(0, mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-	ASSERT_EQ(0, mount("none", "/tmp", "tmpfs", 0, NULL));
-	ASSERT_EQ(0, close(creat("/tmp/program", 0755)));
-
+	keep_mounts_private();
 	event = event_open(&(struct perf_event_attr)ATTR(NEW_SET), 0, -1, 0);
 	sharer = event_open(&(struct perf_event_attr)ATTR(event), 0, -1, 0);
-	ASSERT_EQ(0, bind_path(event, "/tmp/program", 1, &(struct tree){ }));
+	mount_and_bind(event, &(struct tree){ });
+	before = files_in("/mnt");
+	ASSERT_EQ(0, unlink("/mnt/file"));
 
 	close(event);
-	EXPECT_TRUE(umount("/tmp") && errno == EBUSY);
+	EXPECT_EQ(before, files_in("/mnt"));
 	close(sharer);
-	EXPECT_EQ(0, umount("/tmp"));
+	EXPECT_EQ(before - 1, files_in("/mnt"));
 }
 
 FIXTURE(slow) {};

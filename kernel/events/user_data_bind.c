@@ -6,16 +6,17 @@
  * binding is an mm, or the inode of an executable. A sample looks only into the set
  * of its own event, under RCU, so the bindings of other profilers cost it nothing.
  * An mm also has a list of its bindings in all sets, so that fork can copy them and
- * the last user of the mm can drop them.
+ * the last user of the mm can drop them. The binding of a file holds its dentry but
+ * no mount, and is dropped when its file system goes away.
  *
  * A description that is bound to an mm is read with the rights of whoever bound it.
  * user_data_binder.c has the rules for a description that is bound to a file.
  */
 
+#include <linux/dcache.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hash.h>
-#include <linux/path.h>
 #include <linux/perf_bindings.h>
 #include <linux/perf_event.h>
 #include <linux/proc_fs.h>
@@ -40,8 +41,10 @@
 #define GRANT_SIZE	SZ_2K
 #define COPY_SIZE	SZ_128
 
-/* Protects the lists of all sets and mms, and the counts of sets and grants. */
+/* Protects all lists of bindings, and the counts of sets and grants. */
 static DEFINE_SPINLOCK(bindings_lock);
+/* The bindings of files, in all sets. */
+static HLIST_HEAD(file_bindings);
 
 struct perf_user_data_set {
 	refcount_t			events;
@@ -67,7 +70,7 @@ struct grant {
 	struct perf_user_data_desc	*desc;
 	enum perf_user_data_access	access;
 	struct perf_user_data_binder	binder;
-	struct path			exe;
+	struct dentry			*exe;
 	struct timespec64		mtime;
 	loff_t				size;
 	struct perf_user_data_charge	charge;
@@ -81,7 +84,7 @@ struct grant {
  * @key: the mm or the inode
  * @grant: what it gives
  * @set: where it is
- * @in_mm: in mm->perf_bindings; once it is unlinked, in a list to be freed
+ * @in_mm: in mm->perf_bindings or in file_bindings; once it is unlinked, in a list to be freed
  * @last: once it is unlinked, whether @grant is to be freed with it
  * @rcu: waits for samples that have found the binding
  */
@@ -214,21 +217,33 @@ static void link_binding(struct binding *binding, struct mm_struct *mm, struct b
 	else
 		hlist_add_head_rcu(&binding->in_set, bucket_of(binding->set, binding->key));
 
-	if (mm)
-		hlist_add_head(&binding->in_mm, &mm->perf_bindings);
+	hlist_add_head(&binding->in_mm, mm ? &mm->perf_bindings : &file_bindings);
+}
+
+static void move_binding(struct binding *binding, struct hlist_head *to)
+{
+	hlist_del(&binding->in_mm);
+	hlist_add_head(&binding->in_mm, to);
 }
 
 static void unlink_binding(struct binding *binding, struct hlist_head *unlinked)
 {
+	struct dentry *exe = binding->grant->exe;
+
 	binding->last = !--binding->grant->nr_bindings;
 	if (binding->last)
 		binding->set->nr_grants--;
 	else
 		perf_user_data_uncharge_copy(&binding->grant->charge, COPY_SIZE);
 
-	hlist_del_rcu(&binding->in_set);
-	hlist_del_init(&binding->in_mm);
-	hlist_add_head(&binding->in_mm, unlinked);
+	hlist_del_init_rcu(&binding->in_set);
+
+	/*
+	 * A file system has to last until free_grant() has put its dentry. If it is too late
+	 * for that, the binding stays in file_bindings for perf_bindings_sb_exit() to free.
+	 */
+	if (!exe || atomic_inc_not_zero(&exe->d_sb->s_active))
+		move_binding(binding, unlinked);
 }
 
 static void free_grant_rcu(struct rcu_head *rcu)
@@ -242,8 +257,14 @@ static void free_grant_rcu(struct rcu_head *rcu)
 
 static void free_grant(struct grant *grant)
 {
+	if (grant->exe) {
+		struct super_block *sb = grant->exe->d_sb;
+
+		dput(grant->exe);
+		deactivate_super(sb);
+	}
+
 	perf_user_data_put_binder(&grant->binder);
-	path_put(&grant->exe);
 	call_rcu(&grant->rcu, free_grant_rcu);
 }
 
@@ -318,6 +339,32 @@ void __perf_bindings_mm_exit(struct mm_struct *mm)
 			unlink_binding(binding, &unlinked);
 	}
 
+	free_bindings(&unlinked);
+}
+
+/* @sb has lost its last active reference, so nothing can run or bind its files. */
+void perf_bindings_sb_exit(struct super_block *sb)
+{
+	struct hlist_node *next;
+	struct binding *binding;
+	HLIST_HEAD(unlinked);
+
+	if (hlist_empty(&file_bindings))
+		return;
+
+	scoped_guard(spinlock, &bindings_lock) {
+		hlist_for_each_entry_safe(binding, next, &file_bindings, in_mm) {
+			if (binding->grant->exe->d_sb != sb)
+				continue;
+
+			if (!hlist_unhashed(&binding->in_set))
+				unlink_binding(binding, &unlinked);
+			move_binding(binding, &unlinked);
+		}
+	}
+
+	hlist_for_each_entry(binding, &unlinked, in_mm)
+		dput(no_free_ptr(binding->grant->exe));
 	free_bindings(&unlinked);
 }
 
@@ -522,23 +569,25 @@ static int bind_mm(struct perf_event *event, struct file *file, struct grant *gr
 static int bind_exe(struct perf_event *event, struct file *file, struct grant *grant)
 {
 	struct inode *inode = file_inode(file);
+	int err;
 
 	if (!S_ISREG(inode->i_mode))
 		return -EBADF;
 
 	if (grant) {
-		int err = perf_user_data_get_binder(&grant->binder, event, grant->desc->window);
-
+		err = perf_user_data_get_binder(&grant->binder, event, grant->desc->window);
 		if (err)
 			return err;
 
-		grant->exe = file->f_path;
-		path_get(&grant->exe);
+		grant->exe = dget(file->f_path.dentry);
 		grant->mtime = inode_get_mtime(inode);
 		grant->size = i_size_read(inode);
 	}
 
-	return replace(event->user_data_set, inode, NULL, grant);
+	err = replace(event->user_data_set, inode, NULL, grant);
+	if (err && grant)
+		dput(no_free_ptr(grant->exe));
+	return err;
 }
 
 /* PERF_EVENT_IOC_BIND_USER_DATA */
@@ -576,6 +625,32 @@ int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bi
 
 	if (err && grant)
 		free_grant(grant);
+	return err;
+}
+
+/* PERF_EVENT_IOC_UNBIND_USER_DATA */
+int perf_user_data_unbind(struct perf_event *event, unsigned long id)
+{
+	struct hlist_node *next;
+	struct binding *binding;
+	HLIST_HEAD(unlinked);
+	int err = -ENOENT;
+
+	if (!event->user_data_set)
+		return -EINVAL;
+
+	scoped_guard(spinlock, &bindings_lock) {
+		hlist_for_each_entry_safe(binding, next, &file_bindings, in_mm) {
+			if (binding->set != event->user_data_set ||
+			    binding->grant->desc->id != id || hlist_unhashed(&binding->in_set))
+				continue;
+
+			unlink_binding(binding, &unlinked);
+			err = 0;
+		}
+	}
+
+	free_bindings(&unlinked);
 	return err;
 }
 

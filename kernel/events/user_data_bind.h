@@ -35,6 +35,7 @@ int perf_user_data_join_set(struct perf_event *event, struct task_struct *task);
 void perf_user_data_inherit_set(struct perf_event *child, struct perf_event *from);
 void perf_user_data_leave_set(struct perf_event *event);
 int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bind __user *arg);
+int perf_user_data_unbind(struct perf_event *event, unsigned long id);
 int perf_user_data_forget(struct perf_event *event);
 void perf_user_data_take_chance(struct perf_event *event, void *again);
 const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
