@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
- * Binding executables. Each is examined once, and its file is bound to whatever the file alone
- * can tell. That binding then holds from each exec on, with no help from the library.
+ * Binding executables. Each is examined once, and each copy of it is bound to whatever the file
+ * alone can tell. That binding then holds from each exec on, with no help from the library.
  */
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -15,34 +16,62 @@
 
 #define DELETED_SUFFIX	" (deleted)"
 
+/* With chosen programs, "auto" is for those alone, unless they are chosen for a variable. */
+static void choose_reach(struct binder *binder, bool has_exes)
+{
+	const struct requests *requests = binder->requests;
+	bool has_variable = false;
+
+	for (unsigned int i = 0; i < requests->nr; i++)
+		has_variable |= !requests->all[i].runtime && !request__is_for_keys(&requests->all[i]);
+
+	binder->only_chosen = has_exes && !(has_variable && requests->has_auto);
+	for (unsigned int i = 0; i < requests->nr; i++) {
+		const struct request *request = &requests->all[i];
+
+		if (request__is_for_keys(request) || (request->runtime && !binder->only_chosen))
+			binder->for_all |= BIT_ULL(i);
+	}
+}
+
 int binder__init(struct binder *binder, const struct requests *requests,
 		 const struct userdata_session_opts *opts, struct userdata_error *error)
 {
 	binder->requests = requests;
-	binder->only_chosen = opts->exes;
+	choose_reach(binder, opts->exes);
 	binder->set = -1;
 	binder->files.demangle = opts->demangle;
 	binder->files.debug_dir = opts->debug_dir ? strdup(opts->debug_dir) : NULL;
 	INIT_LIST_HEAD(&binder->exes);
-	diagnosis__init(&binder->diagnosis, requests, opts);
+	INIT_LIST_HEAD(&binder->copies);
+	diagnosis__init(&binder->diagnosis, requests, opts, binder->only_chosen);
 
 	if (elf_files__init(&binder->files) || (opts->debug_dir && !binder->files.debug_dir))
 		return error__no_memory(error);
 	return 0;
 }
 
+void binder__drop_exe(struct exe *exe)
+{
+	exe->file->owner = NULL;
+	list_del(&exe->list);
+	layout__delete(exe->plan.layout);
+	free(exe);
+}
+
+/* Events that are open keep their bindings. */
 void binder__exit(struct binder *binder)
 {
+	struct exe_copy *copy, *next_copy;
 	struct exe *exe, *next;
 
 	if (!binder->requests)
 		return;
 
-	list_for_each_entry_safe(exe, next, &binder->exes, list) {
-		layout__delete(exe->plan.layout);
-		free(exe->layouts);
-		free(exe);
-	}
+	list_for_each_entry_safe(copy, next_copy, &binder->copies, list)
+		free(copy);
+	list_for_each_entry_safe(exe, next, &binder->exes, list)
+		binder__drop_exe(exe);
 
 	while (binder->nr_paths)
 		free(binder->paths[--binder->nr_paths]);
@@ -50,23 +79,21 @@ void binder__exit(struct binder *binder)
 
 	if (binder->set >= 0)
 		close(binder->set);
-	diagnosis__exit(&binder->diagnosis);
 	free((char *)binder->files.debug_dir);
 	elf_files__exit(&binder->files);
 }
 
 u64 binder__requests_for(const struct binder *binder, bool chosen)
 {
-	u64 mask = 0;
+	return chosen && binder->requests->nr ? GENMASK_ULL(binder->requests->nr - 1, 0) :
+						binder->for_all;
+}
 
-	for (unsigned int i = 0; i < binder->requests->nr; i++) {
-		const struct request *request = &binder->requests->all[i];
-
-		if (chosen || request__is_for_keys(request) ||
-		    (request->runtime && !binder->only_chosen))
-			mask |= BIT_ULL(i);
-	}
-	return mask;
+void binder__refuse(struct binder *binder, struct exe *exe, enum userdata_error_kind kind,
+		    const char *why)
+{
+	if (!exe->problem)
+		exe->problem = diagnosis__add_problem(&binder->diagnosis, exe->path, kind, why);
 }
 
 /* @program lacks request @index. Should the library wait for it to load that? */
@@ -104,7 +131,13 @@ void binder__plan(struct binder *binder, u64 mask, struct exe *exe, bool chosen,
 			continue;
 
 		err = request__plan(request, binder->requests->schema, plan, program);
-		diagnosis__add(&binder->diagnosis, i, exe->path, program, err);
+
+		/* The files of a process that has gone cannot be opened, which is nobody's fault. */
+		if (is_refusal(err) && program__has_gone(program))
+			err = program__cannot_read(program, ESRCH);
+		if (is_refusal(err) && !program->linking)
+			binder__refuse(binder, exe, err, program->error.msg);
+		diagnosis__add(&binder->diagnosis, i, program, err);
 
 		if (!err) {
 			unbound = false;
@@ -134,30 +167,31 @@ void binder__plan(struct binder *binder, u64 mask, struct exe *exe, bool chosen,
 	binder->needs_ptrace |= !plan__is_window(plan);
 }
 
-const struct layout *binder__publish(struct binder *binder, struct exe *exe,
-				     const struct layout *draft, bool shared)
+struct layout *binder__publish(struct binder *binder, struct exe *exe, const struct layout *draft,
+			       enum sharing sharing)
 {
 	struct userdata_schema *schema = binder->requests->schema;
-	const struct layout **layouts;
 	struct layout *layout;
 
-	for (unsigned int i = 0; shared && i < exe->nr_layouts; i++) {
-		if (layout__extends(draft, exe->layouts[i]))
-			return exe->layouts[i];
+	schema__for_each_layout(schema, known) {
+		if (sharing == FOR_ONE_PROCESS)
+			break;
+		if (!known->is_shared || (sharing == FOR_A_FILE && known->has_file) ||
+		    strcmp(known->program, draft->program) || !layout__extends(draft, known))
+			continue;
+
+		known->is_unused = false;
+		return known;
 	}
 
-	layout = layout__clone(draft, schema->last_id + 1);
-	if (!layout || schema__add_layout(schema, layout)) {
-		diagnosis__add_problem(&binder->diagnosis, exe->path, USERDATA_ERR_TOO_BIG,
-				       "the recording has no room for more layouts");
+	layout = layout__clone(draft, 0);
+	if (!layout || schema__add_new_layout(schema, layout)) {
+		binder__refuse(binder, exe, USERDATA_ERR_TOO_BIG,
+			       "the recording has no room for more layouts");
 		return NULL;
 	}
 
-	layouts = shared ? realloc(exe->layouts, (exe->nr_layouts + 1) * sizeof(*layouts)) : NULL;
-	if (layouts) {
-		exe->layouts = layouts;
-		layouts[exe->nr_layouts++] = layout;
-	}
+	layout->is_shared = sharing != FOR_ONE_PROCESS;
 	return layout;
 }
 
@@ -173,8 +207,6 @@ int binder__bind(struct binder *binder, enum perf_user_data_target target, int f
 		.flags		= layout && plan__has_keys(plan) ? PERF_USER_DATA_SECOND_CHANCE : 0,
 	};
 
-	if (bind.flags)
-		__atomic_store_n(&binder->has_keys, true, __ATOMIC_SEQ_CST);
 	if (ioctl(binder->set, PERF_EVENT_IOC_BIND_USER_DATA, &bind))
 		return errno;
 
@@ -183,35 +215,71 @@ int binder__bind(struct binder *binder, enum perf_user_data_target target, int f
 	return 0;
 }
 
-static bool is_unchanged(const struct elf_file *file)
+/* The binding that @copy had, if any, is to be replaced by one with @layout, or by none. */
+static void set_layout(struct binder *binder, struct exe_copy *copy, struct layout *layout)
 {
-	struct stat st;
+	if (copy->layout && copy->layout != layout) {
+		ioctl(binder->set, PERF_EVENT_IOC_UNBIND_USER_DATA, (unsigned long)copy->layout->id);
+		copy->layout->has_file = false;
+	}
 
-	return !fstat(file->elf.fd, &st) && elf_file__is(file, &st);
+	copy->layout = layout;
+	if (layout)
+		layout->has_file = true;
 }
 
-void binder__bind_file(struct binder *binder, struct exe *exe)
+void binder__drop_copy(struct binder *binder, struct exe_copy *copy)
 {
-	int err, fd = exe->file->elf.fd;
-	const struct layout *layout;
+	set_layout(binder, copy, NULL);
+	list_del(&copy->list);
+	free(copy);
+}
 
-	if (binder->set < 0 || !exe->file->needed || layout__is_empty(exe->plan.layout))
+static bool is_unchanged(int fd, const struct inode_id *inode)
+{
+	struct inode_id now;
+
+	return !inode_id__of_fd(&now, fd) && inode_id__same_file(&now, inode);
+}
+
+/*
+ * The kernel drops a binding with its file system, and another file can then have the same
+ * numbers. Only the mount or the time shows that, so a change of either calls for a new binding.
+ */
+void binder__bind_copy(struct binder *binder, struct exe_copy *copy, const struct module *module)
+{
+	struct layout *layout = copy->layout;
+	struct exe *exe = copy->exe;
+	int fd;
+
+	if (binder->set < 0 || layout__is_empty(exe->plan.layout) ||
+	    (copy->changes == exe->changes && inode_id__equal(&copy->inode, &module->inode)))
+		return;
+
+	fd = open(module->source, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
 		return;
 
 	/* The kernel notices a later write to the file, but not one since the file was read. */
-	layout = binder__publish(binder, exe, exe->plan.layout, true);
-	if (!layout || layout == exe->bound || !is_unchanged(exe->file))
-		return;
+	if (is_unchanged(fd, &module->inode)) {
+		if (!layout || copy->changes != exe->changes)
+			layout = binder__publish(binder, exe, exe->plan.layout, FOR_A_FILE);
 
-	err = binder__bind(binder, PERF_USER_DATA_TARGET_EXE, fd, &exe->plan, layout);
-	if (!err && !is_unchanged(exe->file))
-		binder__bind(binder, PERF_USER_DATA_TARGET_EXE, fd, &exe->plan, NULL);
+		if (layout && binder__bind(binder, PERF_USER_DATA_TARGET_EXE, fd, &exe->plan, layout))
+			layout = NULL;
 
-	exe->bound = err ? NULL : layout;
-	exe->by_process = err;
+		set_layout(binder, copy, layout);
+		if (!is_unchanged(fd, &module->inode))
+			set_layout(binder, copy, NULL);
+
+		exe->by_process |= !layout;
+		copy->inode = module->inode;
+		copy->changes = exe->changes;
+	}
+	close(fd);
 }
 
-/* Plan the requests in @mask for the file of @exe alone, which can be read as @module. */
+/* Plan the requests in @mask for the file of @exe alone, which is open as @module. */
 static void examine(struct binder *binder, struct exe *exe, struct module *module, u64 mask)
 {
 	struct outcome outcome = { };
@@ -230,12 +298,8 @@ static void examine(struct binder *binder, struct exe *exe, struct module *modul
 	if (!program__open_module(&program, module))
 		binder__plan(binder, mask, exe, exe->chosen, &exe->plan, &program, &outcome);
 	exe->undecided |= outcome.undecided;
-
-	if (!layout__is_empty(exe->plan.layout) && module__elf(module))
-		elf_files__keep(&binder->files, exe->file);
-
+	exe->changes++;
 	program__exit(&program);
-	binder__bind_file(binder, exe);
 }
 
 static bool has_our_root(const struct program *program)
@@ -246,16 +310,34 @@ static bool has_our_root(const struct program *program)
 	return program->pid && same_file(root, "/");
 }
 
-/* Is @program at a chosen path now, or was it there until it was upgraded? */
-static bool is_at_chosen_path(struct binder *binder, const struct program *program)
+struct exe_copy *binder__find_copy(struct binder *binder, const struct inode_id *inode)
+{
+	struct exe_copy *copy;
+
+	list_for_each_entry(copy, &binder->copies, list) {
+		if (copy->inode.ino == inode->ino && copy->inode.dev == inode->dev)
+			return copy;
+	}
+	return NULL;
+}
+
+bool binder__is_chosen(struct binder *binder, const struct program *program)
 {
 	const struct module *module = program->modules[0];
-	struct stat st;
+	const struct exe_copy *copy = binder__find_copy(binder, &module->inode);
+	const struct exe *exe = module->file->owner;
+	struct inode_id id;
 
+	/* A file without a build id counts as new once it has been deleted. */
+	if ((exe && exe->chosen) ||
+	    (copy && copy->exe->chosen && inode_id__same_file(&copy->inode, &module->inode)))
+		return true;
+
+	/* Is it at a chosen path now, or was it there until it was upgraded? */
 	for (unsigned int i = 0; i < binder->nr_paths; i++) {
 		const char *path = binder->paths[i];
 
-		if (!stat(path, &st) && elf_file__is(module->file, &st))
+		if (!inode_id__of_path(&id, path) && inode_id__same_file(&id, &module->inode))
 			return true;
 
 		if (strstarts(module->path, path) &&
@@ -310,15 +392,55 @@ static struct exe *add_exe(struct binder *binder, const struct module *module)
 	return exe;
 }
 
-struct exe *binder__exe(struct binder *binder, struct program *program, bool choose)
+void binder__keep(struct binder *binder, struct exe_copy *copy)
+{
+	if (copy) {
+		copy->used = binder->files.now;
+		copy->exe->used = binder->files.now;
+	}
+}
+
+static struct exe_copy *get_copy(struct binder *binder, struct exe *exe,
+				 const struct inode_id *inode)
+{
+	struct exe_copy *copy = binder__find_copy(binder, inode);
+
+	if (!copy) {
+		copy = zalloc(sizeof(*copy));
+		if (!copy)
+			return NULL;
+		list_add(&copy->list, &binder->copies);
+	}
+
+	/* Only a file that merely counts as new keeps its binding until there is another. */
+	if (copy->exe != exe) {
+		if (!inode_id__same_file(&copy->inode, inode) || layout__is_empty(exe->plan.layout))
+			set_layout(binder, copy, NULL);
+		copy->exe = exe;
+		copy->inode = *inode;
+		copy->changes = 0;
+	}
+
+	binder__keep(binder, copy);
+	return copy;
+}
+
+struct exe_copy *binder__see(struct binder *binder, struct program *program, bool choose)
 {
 	struct module *module = program->modules[0];
 	struct exe *exe = module->file->owner;
-	u64 done = exe ? binder__requests_for(binder, exe->chosen) : 0;
+	bool chosen = choose || binder__is_chosen(binder, program);
+	u64 mask = binder__requests_for(binder, chosen);
+	struct exe_copy *copy;
 
-	exe = exe ?: add_exe(binder, module);
-	if (!exe)
+	if (exe)
+		mask &= ~binder__requests_for(binder, exe->chosen);
+
+	/* A file that cannot be opened would seem to have nothing, for all of its copies. */
+	if (mask && !module__elf(module)) {
+		program__fail(program, USERDATA_ERR_NOT_READY, "cannot open %s", module->path);
 		return NULL;
+	}
 
 	if (choose && has_our_root(program)) {
 		const char *suffix = strstr(module->path, DELETED_SUFFIX);
@@ -326,7 +448,29 @@ struct exe *binder__exe(struct binder *binder, struct program *program, bool cho
 		add_path(binder, module->path, strlen(module->path) - strlen(suffix ?: ""));
 	}
 
-	exe->chosen = exe->chosen || choose || is_at_chosen_path(binder, program);
-	examine(binder, exe, module, binder__requests_for(binder, exe->chosen) & ~done);
-	return exe;
+	exe = exe ?: add_exe(binder, module);
+	if (exe) {
+		exe->chosen = chosen;
+		exe->named |= choose;
+		examine(binder, exe, module, mask);
+	}
+
+	copy = exe ? get_copy(binder, exe, &module->inode) : NULL;
+	if (copy)
+		binder__bind_copy(binder, copy, module);
+	else
+		error__no_memory(&program->error);
+	return copy;
+}
+
+struct exe_copy *binder__see_file(struct binder *binder, const char *path, const char *source)
+{
+	struct exe_copy *copy = NULL;
+	struct program program;
+
+	program__init(&program, &binder->files);
+	if (!program__open_file(&program, path, source))
+		copy = binder__see(binder, &program, false);
+	program__exit(&program);
+	return copy;
 }

@@ -30,10 +30,12 @@ static int choose_file(struct binder *binder, const char *path, struct userdata_
 	/* A file may have no real path, and still open by way of /proc/PID/root. */
 	program__init(&program, &binder->files);
 	err = program__open_file(&program, realpath(path, real) ?: path, path);
+	if (!err && !binder__choose_path(binder, path))
+		err = error__no_memory(&program.error);
+	if (!err && !binder__see(binder, &program, true))
+		err = program.error.kind;
 	if (err)
 		*error = program.error;
-	else if (!binder__choose_path(binder, path) || !binder__exe(binder, &program, true))
-		err = error__no_memory(error);
 
 	program__exit(&program);
 	return err;
@@ -68,7 +70,7 @@ static void choose_process(struct binder *binder, pid_t pid)
 				       program.error.msg);
 		fail_all(binder, &program.error);
 	} else {
-		binder__exe(binder, &program, true);
+		binder__see(binder, &program, true);
 	}
 	program__exit(&program);
 }

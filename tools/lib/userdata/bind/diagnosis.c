@@ -8,57 +8,91 @@
 
 #include "bind/diagnosis.h"
 
-struct program_problem {
-	struct list_head		list;
-	enum userdata_error_kind	kind;
-	const char			*why;
-	char				program[];
-};
-
 void diagnosis__init(struct diagnosis *diagnosis, const struct requests *requests,
-		     const struct userdata_session_opts *opts)
+		     const struct userdata_session_opts *opts, bool only_chosen)
 {
 	diagnosis->requests = requests;
 	diagnosis->opts = opts;
-	INIT_LIST_HEAD(&diagnosis->problems);
 
 	/* A machine need not have each runtime all the time. */
 	for (unsigned int i = 0; i < requests->nr; i++) {
 		if (request__is_written(&requests->all[i]) &&
-		    !(requests->all[i].runtime && opts->whole_machine && !opts->exes))
+		    !(requests->all[i].runtime && opts->whole_machine && !only_chosen))
 			diagnosis->required |= BIT_ULL(i);
 	}
 }
 
-void diagnosis__exit(struct diagnosis *diagnosis)
+/* Two containers can have other programs at one path, but a reason can also name a process. */
+static bool is_news(struct diagnosis *diagnosis, const char *program, int kind, const char *why)
 {
-	struct program_problem *problem, *next;
+	u64 hash = hash_bytes(program, strlen(program)) + kind;
 
-	list_for_each_entry_safe(problem, next, &diagnosis->problems, list)
-		free(problem);
-}
+	if (kind == USERDATA_ERR_REFUSED)
+		hash ^= hash_bytes(why, strlen(why));
 
-void diagnosis__add_problem(struct diagnosis *diagnosis, const char *program,
-			    enum userdata_error_kind kind, const char *why)
-{
-	/* Further lines are advice on the options. But a path can have a newline too. */
-	size_t why_len = strchr(program, '\n') ? strlen(why) : strcspn(why, "\n");
-	size_t program_size = strlen(program) + 1;
-	struct program_problem *problem;
-
-	list_for_each_entry(problem, &diagnosis->problems, list) {
-		if (!strcmp(problem->program, program))
-			return;
+	for (u64 i = 0; i < min_t(u64, diagnosis->nr_told, MAX_TOLD); i++) {
+		if (diagnosis->told[i] == hash)
+			return false;
 	}
 
-	problem = zalloc(sizeof(*problem) + program_size + why_len + 1);
-	if (!problem)
-		return;
+	diagnosis->told[diagnosis->nr_told++ % MAX_TOLD] = hash;
+	return true;
+}
 
-	problem->kind = kind;
-	memcpy(problem->program, program, program_size);
-	problem->why = memcpy(problem->program + program_size, why, why_len);
-	list_add_tail(&problem->list, &diagnosis->problems);
+static void tell_once(struct diagnosis *diagnosis, const char *program, int kind, const char *why)
+{
+	struct userdata_error warning;
+
+	if (diagnosis->is_live && is_news(diagnosis, program, kind, why)) {
+		error__set(&warning, kind, -1, "%s", why);
+		problem__tell(diagnosis->opts, &warning, program, false);
+	}
+}
+
+static struct layout *add_to_schema(struct userdata_schema *schema, const char *program, int kind,
+				    const char *why)
+{
+	struct layout *layout;
+
+	schema__for_each_layout(schema, known) {
+		if (known->problem_kind == kind && !strcmp(known->program, program) &&
+		    (kind != USERDATA_ERR_REFUSED || !strcmp(known->problem, why))) {
+			known->is_unused = false;
+			return known;
+		}
+	}
+
+	layout = layout__new(schema, 0, program);
+	if (layout) {
+		layout->problem = strdup(why);
+		layout->problem_kind = kind;
+	}
+	if (!layout || !layout->problem) {
+		layout__delete(layout);
+		return NULL;
+	}
+	return schema__add_new_layout(schema, layout) ? NULL : layout;
+}
+
+struct layout *diagnosis__add_problem(struct diagnosis *diagnosis, const char *program,
+				      enum userdata_error_kind kind, const char *why)
+{
+	char line[sizeof(diagnosis->findings->error.msg)];
+
+	/* Further lines are advice on the options. But a path can have a newline too. */
+	scnprintf(line, sizeof(line), "%.*s", (int)strcspn(why, strchr(program, '\n') ? "" : "\n"),
+		  why);
+	tell_once(diagnosis, program, kind, line);
+	return add_to_schema(diagnosis->requests->schema, program, kind, line);
+}
+
+void diagnosis__go_live(struct diagnosis *diagnosis)
+{
+	diagnosis->is_live = true;
+	schema__for_each_layout(diagnosis->requests->schema, layout) {
+		if (layout->problem)
+			tell_once(diagnosis, layout->program, layout->problem_kind, layout->problem);
+	}
 }
 
 /* "It cannot be read there" says more than "it is not there", and that more than the rest. */
@@ -82,21 +116,19 @@ void diagnosis__add_failure(struct diagnosis *diagnosis, unsigned int index,
 		kept->pos = expr->root_pos;
 }
 
-void diagnosis__add(struct diagnosis *diagnosis, unsigned int index, const char *path,
-		    const struct program *program, int err)
+void diagnosis__add(struct diagnosis *diagnosis, unsigned int index, const struct program *program,
+		    int err)
 {
 	struct finding *finding = &diagnosis->findings[index];
 	enum request_state state = REQUEST_UNSEEN;
 
-	if (!err) {
+	if (!err)
 		state = program->pid ? REQUEST_IN_PROCESS : REQUEST_IN_FILE;
-	} else if (err == USERDATA_ERR_NOT_READY && !program->linking) {
+	else if (err == USERDATA_ERR_NOT_READY && !program->linking)
 		state = REQUEST_NOT_READY;
-	} else if (is_refusal(err) && !program->linking) {
-		if (program->pid && finding->state == REQUEST_IN_FILE)
-			state = REQUEST_RULED_OUT;
-		diagnosis__add_problem(diagnosis, path, err, program->error.msg);
-	}
+	else if (is_refusal(err) && !program->linking && program->pid &&
+		 finding->state == REQUEST_IN_FILE)
+		state = REQUEST_RULED_OUT;
 	finding->state = max(finding->state, state);
 
 	if (err) {
@@ -172,17 +204,11 @@ void diagnosis__tell_limit(struct diagnosis *diagnosis)
 
 int diagnosis__report(struct diagnosis *diagnosis, struct userdata_error *error)
 {
-	const struct program_problem *problem;
 	bool any = false, automatic = false;
 	struct userdata_error warning;
 	int err = 0;
 
 	diagnosis__tell_limit(diagnosis);
-	list_for_each_entry(problem, &diagnosis->problems, list) {
-		error__set(&warning, problem->kind, -1, "%s", problem->why);
-		problem__tell(diagnosis->opts, &warning, problem->program, false);
-	}
-
 	for (unsigned int i = 0; i < diagnosis->requests->nr; i++) {
 		const struct request *request = &diagnosis->requests->all[i];
 		const struct finding *finding = &diagnosis->findings[i];

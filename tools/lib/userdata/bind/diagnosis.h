@@ -2,9 +2,10 @@
 #ifndef __USERDATA_BIND_DIAGNOSIS_H
 #define __USERDATA_BIND_DIAGNOSIS_H
 
-#include <linux/list.h>
-
 #include "bind/request.h"
+
+/* A problem is told of again once this many others have been since. */
+#define MAX_TOLD	4096
 
 /**
  * enum request_state - the most that is known of a request; it only ever grows
@@ -41,7 +42,9 @@ struct finding {
  * @opts: has the function that problems are passed to
  * @required: the mask of the requests without which the profile is pointless
  * @findings: one for each request
- * @problems: a list of the programs whose values could not be had, with the reasons
+ * @is_live: the session has started, so a problem is told of at once
+ * @nr_told: how many problems have been told of
+ * @told: the hashes of the last of those
  * @limit: a limit that the user should know of, or %NULL
  * @told_limit: that has been logged
  */
@@ -50,24 +53,27 @@ struct diagnosis {
 	const struct userdata_session_opts	*opts;
 	u64					required;
 	struct finding				findings[USERDATA_MAX_VALUES];
-	struct list_head			problems;
+	bool					is_live;
+	u64					nr_told, told[MAX_TOLD];
 	const char				*limit;
 	bool					told_limit;
 };
 
+/* With @only_chosen, presets are looked for only in the chosen programs. */
 void diagnosis__init(struct diagnosis *diagnosis, const struct requests *requests,
-		     const struct userdata_session_opts *opts);
-void diagnosis__exit(struct diagnosis *diagnosis);
+		     const struct userdata_session_opts *opts, bool only_chosen);
 
-/* Planning request @index in @program, which is called @path, has returned @err. */
-void diagnosis__add(struct diagnosis *diagnosis, unsigned int index, const char *path,
-		    const struct program *program, int err);
+/* Planning request @index in @program has returned @err. */
+void diagnosis__add(struct diagnosis *diagnosis, unsigned int index, const struct program *program,
+		    int err);
 /* Request @index has failed for @error. */
 void diagnosis__add_failure(struct diagnosis *diagnosis, unsigned int index,
 			    const struct userdata_error *error);
-/* The values of @program could not be had. Only the first reason for each program is kept. */
-void diagnosis__add_problem(struct diagnosis *diagnosis, const char *program,
-			    enum userdata_error_kind kind, const char *why);
+/* The values of @program cannot be had. Returns the layout that says so in the schema, or NULL. */
+struct layout *diagnosis__add_problem(struct diagnosis *diagnosis, const char *program,
+				      enum userdata_error_kind kind, const char *why);
+/* Tell of the problems so far, and from now on of each new one. */
+void diagnosis__go_live(struct diagnosis *diagnosis);
 
 /* Returns the mask of the required requests that no program has had. */
 u64 diagnosis__in_doubt(const struct diagnosis *diagnosis);
@@ -79,7 +85,7 @@ void problem__tell(const struct userdata_session_opts *opts, const struct userda
 int diagnosis__judge(const struct diagnosis *diagnosis, struct userdata_error *error);
 /* Log the limit, if there is one and that has not been done. */
 void diagnosis__tell_limit(struct diagnosis *diagnosis);
-/* After sampling: tell of all that has not worked, and fail like diagnosis__judge(). */
+/* After sampling: tell of the requests that have given nothing. Fails like diagnosis__judge(). */
 int diagnosis__report(struct diagnosis *diagnosis, struct userdata_error *error);
 
 #endif /* __USERDATA_BIND_DIAGNOSIS_H */

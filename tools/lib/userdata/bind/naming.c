@@ -333,6 +333,7 @@ static int name_values(struct naming *n)
 			automatic = expr;
 	}
 
+	n->requests->has_auto = automatic;
 	if (automatic && add_auto(n, true))
 		return blame(n, automatic);
 

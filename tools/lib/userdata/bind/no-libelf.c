@@ -56,9 +56,12 @@ int userdata_session__start(struct userdata_session *session, pid_t child,
 	return unsupported(error);
 }
 
-bool userdata_session__forget_keys(struct userdata_session *session)
+void userdata_session__prepare_switch(struct userdata_session *session)
 {
-	return false;
+}
+
+void userdata_session__finish_switch(struct userdata_session *session)
+{
 }
 
 void userdata_session__stop(struct userdata_session *session)

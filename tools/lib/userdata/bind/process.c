@@ -25,16 +25,15 @@ static const struct location *find_record(const struct layout *layout)
  * A process publishes the keys of a record after the samples that need them. So a process with
  * a record gets an id of its own, and its keys are added to that layout when they turn up.
  */
-static const struct layout *choose_layout(struct process *process, struct binder *binder,
-					  struct exe *exe, const struct layout *draft)
+static struct layout *choose_layout(struct process *process, struct binder *binder,
+				    struct exe *exe, const struct layout *draft)
 {
 	const struct location *record = find_record(draft);
-	const struct layout *old = process->layout;
-	struct layout *more;
+	struct layout *old = process->layout, *more;
 
 	if (!record) {
 		process->owns_layout = false;
-		return binder__publish(binder, exe, draft, true);
+		return binder__publish(binder, exe, draft, FOR_ANY_PROCESS);
 	}
 
 	log__print(USERDATA_LOG_DEBUG, "process %d has published %u names", process->pid,
@@ -46,7 +45,7 @@ static const struct layout *choose_layout(struct process *process, struct binder
 
 	if (!old || !process->owns_layout || !layout__extends(draft, old)) {
 		process->owns_layout = true;
-		return binder__publish(binder, exe, draft, false);
+		return binder__publish(binder, exe, draft, FOR_ONE_PROCESS);
 	}
 
 	more = layout__clone(draft, old->id);
@@ -56,14 +55,14 @@ static const struct layout *choose_layout(struct process *process, struct binder
 }
 
 /* Would a process with @plan do as well with only the binding of its file, or with none? */
-static bool file_is_enough(const struct exe *exe, const struct plan *plan,
+static bool file_is_enough(const struct exe_copy *copy, const struct plan *plan,
 			   const struct program *program)
 {
-	if (program->linker || !exe->bound)
+	if (program->linker || !copy->layout)
 		return layout__is_empty(plan->layout);
 
-	return plan->nr_nodes == exe->plan.nr_nodes && !find_record(plan->layout) &&
-	       layout__extends(plan->layout, exe->bound);
+	return plan->nr_nodes == copy->exe->plan.nr_nodes && !find_record(plan->layout) &&
+	       layout__extends(plan->layout, copy->layout);
 }
 
 static int explain_bind(struct program *program, int err)
@@ -79,13 +78,14 @@ static int explain_bind(struct program *program, int err)
 	return program__cannot_read(program, err);
 }
 
-static void bind_process(struct process *process, struct binder *binder, struct exe *exe,
-			 const struct plan *plan, struct program *program)
+static void bind_process(struct process *process, struct binder *binder, const struct plan *plan,
+			 struct program *program)
 {
-	const struct layout *layout = NULL;
+	struct exe *exe = process->copy->exe;
+	struct layout *layout = NULL;
 	int err;
 
-	if (!file_is_enough(exe, plan, program))
+	if (!file_is_enough(process->copy, plan, program))
 		layout = choose_layout(process, binder, exe, plan->layout);
 
 	/* Even a process with no layout on record may have inherited a binding. */
@@ -99,33 +99,29 @@ static void bind_process(struct process *process, struct binder *binder, struct 
 	if (err == USERDATA_ERR_GONE)
 		process->progress.not_ready = true;
 	else
-		diagnosis__add_problem(&binder->diagnosis, exe->path, err, program->error.msg);
+		binder__refuse(binder, exe, err, program->error.msg);
 }
 
-/* Make the next processes of @exe show the requests in @mask as "not bound" until they are. */
-static void expect_in_file(struct binder *binder, struct exe *exe, struct program *program,
+/* Make the next processes of @copy show the requests in @mask as "not bound" until they are. */
+static void expect_in_file(struct binder *binder, struct exe_copy *copy, struct program *program,
 			   u64 mask)
 {
-	bool changed = false;
-
-	/* The file has to be open to be bound. */
-	if (!mask || program->linker || !module__elf(program->modules[0]))
+	if (program->linker)
 		return;
-	elf_files__keep(&binder->files, exe->file);
 
 	for (unsigned int i = 0; i < binder->requests->nr; i++) {
 		if (mask & BIT_ULL(i))
-			changed |= request__expect(&binder->requests->all[i], &exe->plan);
+			copy->exe->changes += request__expect(&binder->requests->all[i],
+							      &copy->exe->plan);
 	}
-
-	if (changed)
-		binder__bind_file(binder, exe);
+	binder__bind_copy(binder, copy, program->modules[0]);
 }
 
 /* If the process was started as "ld.so PROGRAM", the plan for the file does not apply to it. */
-static void ask(struct process *process, struct binder *binder, struct exe *exe, bool chosen,
+static void ask(struct process *process, struct binder *binder, bool chosen,
 		struct program *program)
 {
+	struct exe *exe = process->copy->exe;
 	u64 mask = program->linker ? binder__requests_for(binder, chosen) : exe->undecided;
 	struct outcome outcome;
 	struct plan plan;
@@ -143,7 +139,7 @@ static void ask(struct process *process, struct binder *binder, struct exe *exe,
 
 	outcome = (struct outcome) { };
 	binder__plan(binder, mask, exe, chosen, &plan, program, &outcome);
-	expect_in_file(binder, exe, program, outcome.present);
+	expect_in_file(binder, process->copy, program, outcome.present);
 
 	process->watches = program->watches;
 	process->progress = (struct progress) {
@@ -151,14 +147,12 @@ static void ask(struct process *process, struct binder *binder, struct exe *exe,
 		.not_ready	= outcome.undecided || outcome.not_ready.kind || program->linking,
 		.awaits		= outcome.awaits,
 	};
-	if (outcome.not_ready.kind) {
-		process->stall.program = exe->path;
-		process->stall.why = strdup(outcome.not_ready.msg);
-	}
+	if (outcome.not_ready.kind)
+		process->stall = strdup(outcome.not_ready.msg);
 
 	/* While a process loads another library, its old binding stays good, or is guarded. */
 	if (binder->set >= 0 && !(outcome.undecided && process->layout))
-		bind_process(process, binder, exe, &plan, program);
+		bind_process(process, binder, &plan, program);
 	layout__delete(plan.layout);
 }
 
@@ -185,51 +179,97 @@ static void cannot_open(struct process *process, struct binder *binder, struct p
 
 	pid__name(process->pid, name, sizeof(name));
 	if (pid__has_program(process->pid) && is_of_concern(binder, name))
-		diagnosis__add_problem(&binder->diagnosis,
-				       program->nr_modules ? program__path(program) : name,
-				       program->error.kind, program->error.msg);
+		process->problem = diagnosis__add_problem(&binder->diagnosis,
+							  program->nr_modules ?
+							  program__path(program) : name,
+							  program->error.kind, program->error.msg);
 }
 
 void process__exit(struct process *process)
 {
-	zfree(&process->stall.why);
+	zfree(&process->stall);
 }
 
-void process__update(struct process *process, struct binder *binder, bool relocating)
+bool process__uses_mount(const struct process *process, u64 mount)
+{
+	for (int i = 0; i < MAX_MOUNTS; i++) {
+		if (process->mounts[i] == mount)
+			return true;
+	}
+	return false;
+}
+
+static void note_mounts(struct process *process, const struct program *program)
+{
+	for (unsigned int i = 0, nr = 0; i < program->nr_modules && nr < MAX_MOUNTS; i++) {
+		if (!process__uses_mount(process, program->modules[i]->inode.mount))
+			process->mounts[nr++] = program->modules[i]->inode.mount;
+	}
+}
+
+bool program__hand_over(struct program *program, struct binder *binder,
+			const struct update_opts *opts)
+{
+	return opts->examiners && !program->modules[0]->file->owner &&
+	       examiners__take(opts->examiners, program->modules[0], binder->requests,
+			       binder__requests_for(binder, binder__is_chosen(binder, program)),
+			       opts->rings);
+}
+
+static int see(struct process *process, struct binder *binder, struct program *program)
+{
+	struct exe_copy *copy = binder__see(binder, program, false);
+
+	process->copy = copy ?: process->copy;
+	return copy ? 0 : program->error.kind;
+}
+
+/* Returns why the process cannot be asked, if it cannot. */
+static int update(struct process *process, struct binder *binder, struct program *program)
+{
+	int err = see(process, binder, program);
+	bool chosen = !err && process->copy->exe->chosen;
+
+	if (!err && process->copy->exe->file->is_linker) {
+		process->copy->exe->asked = true;
+		err = program__load_libraries(program) ?: see(process, binder, program);
+	}
+
+	if (err)
+		process->progress.not_ready = !is_refusal(err);
+	else
+		ask(process, binder, chosen || process->copy->exe->chosen, program);
+	return err;
+}
+
+void process__update(struct process *process, struct binder *binder,
+		     const struct update_opts *opts)
 {
 	struct program program;
-	struct exe *exe = NULL;
-	bool chosen = false;
 	int err;
 
 	process__exit(process);
+	binder__keep(binder, process->copy);
 	*process = (struct process) {
 		.pid		= process->pid,
 		.layout		= process->layout,
 		.owns_layout	= process->owns_layout,
+		.copy		= process->copy,
 	};
 
 	program__init(&program, &binder->files);
-	program.relocating = relocating;
+	program.relocating = opts->relocating;
 	err = program__open_process(&program, process->pid);
 	process->thread = program.pid;
 	process->gone = err == USERDATA_ERR_GONE;
-	if (!err)
-		exe = binder__exe(binder, &program, false);
+	process->waits = !err && program__hand_over(&program, binder, opts);
 
-	if (exe && exe->file->is_linker) {
-		exe->asked = true;
-		chosen = exe->chosen;
-		err = program__load_libraries(&program);
-		exe = err ? NULL : binder__exe(binder, &program, false);
-		process->progress.not_ready = err && !is_refusal(err);
-	}
-
-	if (exe)
-		ask(process, binder, exe, chosen || exe->chosen, &program);
-	else if (is_refusal(err))
+	if (!err && !process->waits)
+		err = update(process, binder, &program);
+	if (is_refusal(err))
 		cannot_open(process, binder, &program);
 
+	note_mounts(process, &program);
 	program__exit(&program);
 	elf_files__trim(&binder->files, SPARE_FILES);
 }
@@ -238,6 +278,6 @@ void process__examine(pid_t pid, struct binder *binder)
 {
 	struct process process = { .pid = pid };
 
-	process__update(&process, binder, false);
+	process__update(&process, binder, &(struct update_opts) { });
 	process__exit(&process);
 }

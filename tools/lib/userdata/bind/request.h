@@ -27,6 +27,7 @@ struct request {
  * @nr_exprs: entries in @exprs
  * @exprs: the caller's expressions, and then the presets that "auto" stands for
  * @in_attr: for each value of @schema, its expression if that names no symbol
+ * @has_auto: one of the caller's expressions is "auto"
  * @nr: entries in @all. A mask of requests has a bit for each entry.
  * @all: in the order of their main values
  */
@@ -35,6 +36,7 @@ struct requests {
 	unsigned int		nr_exprs;
 	struct expression	*exprs;
 	const struct expression	*in_attr[USERDATA_MAX_VALUES];
+	bool			has_auto;
 	unsigned int		nr;
 	struct request		all[USERDATA_MAX_VALUES];
 };

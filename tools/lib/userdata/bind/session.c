@@ -22,8 +22,12 @@
  * A command can be spared even that delay: a second thread traces it, and has it updated before
  * it gets to main() (hold.c). The same tracer serves for a trial run (tracer.c, calls.c).
  *
- * A failure in one program stops nothing. It is noted, and is judged at the end of the opening
- * and again in the report (diagnosis.c).
+ * A failure in one program stops nothing. The caller is told of it, and it is noted in the
+ * schema. The requests are judged at the end of the opening and in the report (diagnosis.c).
+ *
+ * A session can run for days. The watcher leaves large executables to other threads
+ * (examiner.c), polls processes ever more seldom (poll.c), and lets go of the programs that
+ * have stopped running (expiry.c).
  *
  * The binder is used by one thread at a time. While a watcher exists, its lock ensures that.
  */
@@ -35,6 +39,7 @@
 #include "bind/hold.h"
 #include "bind/naming.h"
 #include "bind/session.h"
+#include "bind/task.h"
 
 static int invalid(struct userdata_error *error, const char *why)
 {
@@ -336,11 +341,12 @@ static int start_binding(struct userdata_session *session, pid_t child,
 	struct binder *binder = &session->binder;
 	enum reach reach = opts->whole_machine ? REACH_ITSELF :
 			   binder->only_chosen ? REACH_PROGRAM : REACH_FAMILY;
-	struct exe *exe;
 	bool hold;
 
-	list_for_each_entry(exe, &binder->exes, list)
-		binder__bind_file(binder, exe);
+	diagnosis__go_live(&binder->diagnosis);
+	binder->files.now = clock__now();
+	for (unsigned int i = 0; i < binder->nr_paths; i++)
+		binder__see_file(binder, binder->paths[i], binder->paths[i]);
 
 	/* From the next statement on, the binder belongs to the watcher. */
 	hold = child && opts->hold && !opts->delayed && needs_holding(session);
@@ -370,10 +376,20 @@ int userdata_session__start(struct userdata_session *session, pid_t child,
 	return 0;
 }
 
-bool userdata_session__forget_keys(struct userdata_session *session)
+/* The ioctl also waits for the samples that have found a binding before it was removed. */
+void userdata_session__prepare_switch(struct userdata_session *session)
 {
-	return __atomic_load_n(&session->binder.has_keys, __ATOMIC_SEQ_CST) &&
-	       !ioctl(session->binder.set, PERF_EVENT_IOC_FORGET_USER_DATA);
+	if (!session->watcher)
+		return;
+
+	watcher__prepare_switch(session->watcher);
+	ioctl(session->binder.set, PERF_EVENT_IOC_FORGET_USER_DATA);
+}
+
+void userdata_session__finish_switch(struct userdata_session *session)
+{
+	if (session->watcher)
+		watcher__finish_switch(session->watcher);
 }
 
 void userdata_session__stop(struct userdata_session *session)

@@ -11,21 +11,22 @@
 #include <limits.h>
 #include <search.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <bpf/hashmap.h>
 
-#include "bind/rings.h"
-#include "bind/task.h"
+#include "bind/expiry.h"
+#include "bind/poll.h"
 #include "bind/watcher.h"
 
 /* An update comes this long after a record. */
 #define UPDATE_DELAY	(10 * NSEC_PER_MSEC)
-/* If a process has to be polled, the pauses grow from the first of these to the second. */
+/* If a process has to be polled, the pauses grow from this on. */
 #define FIRST_PAUSE	NSEC_PER_MSEC
-#define LAST_PAUSE	(100 * NSEC_PER_MSEC)
-/* With many such processes, the pause is this for each, so that they cost no more in all. */
-#define PAUSE_EACH	(2 * NSEC_PER_MSEC)
-/* A process that has not been ready for this long is worth reporting. */
+/* A process that has never got ready is reported once it is this old, or that old if it goes on. */
 #define STALL_TIME	NSEC_PER_SEC
+#define LIVE_STALL_TIME	(10ULL * NSEC_PER_SEC)
+/* Files are closed and programs are forgotten at most this long after anything has happened. */
+#define EXPIRY_DELAY	(500 * NSEC_PER_MSEC)
 /* Two rescans are at least this far apart, and this far if there are no records at all. */
 #define RESCAN_PAUSE	(50 * NSEC_PER_MSEC)
 #define DEAF_PAUSE	NSEC_PER_SEC
@@ -56,7 +57,7 @@ struct mmap2_record {
  * struct watched - a process
  * @process: what has been done about it
  * @due: when to update it, or 0 if it is not in the queue
- * @pause: the time until the update after that, if it has to be polled
+ * @polling: when to look again after that, if it has to be polled
  * @since: when it was last heard of
  * @hinted: it has been heard of since the last update
  * @polled: it is in the queue only to be polled
@@ -65,7 +66,8 @@ struct mmap2_record {
  */
 struct watched {
 	struct process	process;
-	u64		due, pause, since;
+	struct polling	polling;
+	u64		due, since;
 	bool		hinted, polled, fresh, headless;
 };
 
@@ -81,20 +83,25 @@ struct watched {
  * @nr_polled: how many of those are there only to be polled
  * @missed: something may have happened without a record
  * @next_rescan: the earliest time to make up for that
+ * @next_expiry: when to let go of what is no longer needed, or ULLONG_MAX
+ * @examiners: search large executables meanwhile
+ * @in_thread: how @thread updates a process. Before it has started, nothing is left to @examiners.
  * @stop: tells @thread to end
  */
 struct watcher {
-	pthread_t	thread;
-	bool		everybody;
-	pthread_mutex_t	lock;
-	struct rings	*rings;
-	struct binder	*binder;
-	struct hashmap	all;
-	void		*queue;
-	unsigned int	nr_polled;
-	bool		missed;
-	u64		next_rescan;
-	bool		stop;
+	pthread_t		thread;
+	bool			everybody;
+	pthread_mutex_t		lock;
+	struct rings		*rings;
+	struct binder		*binder;
+	struct hashmap		all;
+	void			*queue;
+	unsigned int		nr_polled;
+	bool			missed;
+	u64			next_rescan, next_expiry;
+	struct examiner		examiners[MAX_EXAMINERS];
+	struct update_opts	in_thread;
+	bool			stop;
 };
 
 static size_t pid_hash(long key, void *ctx __maybe_unused)
@@ -186,38 +193,68 @@ static void hint(struct watcher *watcher, struct watched *w, u64 delay, u64 paus
 		return;
 
 	w->hinted = true;
-	w->pause = pause;
+	w->polling.pause = pause;
 	w->since = clock__now();
 	enqueue(watcher, w, w->since + delay);
 }
 
-static void report_stall(struct watcher *watcher, struct watched *w)
+static void report_stall(struct watcher *watcher, struct watched *w, u64 age)
 {
-	if (w->process.stall.why && clock__now() - w->since > STALL_TIME)
-		diagnosis__add_problem(&watcher->binder->diagnosis, w->process.stall.program,
-				       USERDATA_ERR_NOT_READY, w->process.stall.why);
+	if (w->process.stall && w->process.copy && clock__now() - w->since > age)
+		binder__refuse(watcher->binder, w->process.copy->exe, USERDATA_ERR_NOT_READY,
+			       w->process.stall);
+}
+
+/* The binder is about to be used, and may open files. */
+static void use_binder(struct watcher *watcher)
+{
+	u64 now = clock__now();
+
+	watcher->binder->files.now = now;
+	watcher->next_expiry = min_t(u64, watcher->next_expiry, now + EXPIRY_DELAY);
+}
+
+static bool needs_polling(const struct process *process)
+{
+	return process->progress.not_ready || process->watches.anything || process->watches.nr;
+}
+
+static void look(struct watcher *watcher, struct watched *w, const struct update_opts *opts)
+{
+	struct process *process = &w->process;
+	u64 begun = polling__begin_look(&w->polling);
+
+	if (process->progress.not_ready || watches__changed(&process->watches, process->thread)) {
+		use_binder(watcher);
+		process__update(process, watcher->binder, opts);
+	}
+	polling__end_look(&w->polling, begun);
 }
 
 /* This frees @w if the process has gone. */
-static void update(struct watcher *watcher, struct watched *w, bool relocating)
+static void update(struct watcher *watcher, struct watched *w, const struct update_opts *opts)
 {
 	struct process *process = &w->process;
 
 	dequeue(watcher, w);
-	if (w->hinted || process->progress.not_ready ||
-	    watches__changed(&process->watches, process->thread))
-		process__update(process, watcher->binder, relocating);
-	w->hinted = false;
+	if (w->hinted) {
+		w->hinted = false;
+		polling__start(&w->polling, process->pid);
+		use_binder(watcher);
+		process__update(process, watcher->binder, opts);
+	} else if (!polling__check(&w->polling, process->pid)) {
+		report_stall(watcher, w, LIVE_STALL_TIME);
+	} else if (polling__is_worthwhile(&w->polling, watcher->nr_polled + 1)) {
+		look(watcher, w, opts);
+		report_stall(watcher, w, LIVE_STALL_TIME);
+	}
 
 	if (process->gone) {
 		hashmap__delete(&watcher->all, (long)process->pid, NULL, NULL);
 		process__exit(process);
 		free(w);
-	} else if (process->progress.not_ready || process->watches.anything ||
-		   process->watches.nr) {
-		enqueue(watcher, w, clock__now() + w->pause);
-		w->pause = min_t(u64, w->pause + w->pause / 4,
-				 max_t(u64, LAST_PAUSE, (u64)watcher->nr_polled * PAUSE_EACH));
+	} else if (needs_polling(process)) {
+		enqueue(watcher, w, polling__next(&w->polling, watcher->nr_polled + 1));
 		w->polled = true;
 		watcher->nr_polled++;
 	}
@@ -225,28 +262,50 @@ static void update(struct watcher *watcher, struct watched *w, bool relocating)
 
 /*
  * Bind the executable at once, so that its next processes have what the file can tell, however
- * short their lives are. Returns whether this process is likely to gain by an update.
+ * short their lives are. Returns it, unless that has to wait.
  */
-static bool see_program(struct watcher *watcher, const struct mmap2_record *mmap)
+static struct exe_copy *see_program(struct watcher *watcher, const struct mmap2_record *mmap)
 {
 	char rooted[PATH_MAX + 64];
 	const char * const sources[] = { rooted, mmap->path };
+	struct exe_copy *copy = NULL;
 	struct program program;
-	struct exe *exe = NULL;
 	struct stat st;
 
+	use_binder(watcher);
 	snprintf(rooted, sizeof(rooted), "/proc/%u/root%s", mmap->pid, mmap->path);
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
 		if (stat(sources[i], &st) || st.st_ino != mmap->ino)
 			continue;
 
 		program__init(&program, &watcher->binder->files);
-		if (!program__open_file(&program, mmap->path, sources[i]))
-			exe = binder__exe(watcher->binder, &program, false);
+		if (!program__open_file(&program, mmap->path, sources[i]) &&
+		    !program__hand_over(&program, watcher->binder, &watcher->in_thread))
+			copy = binder__see(watcher->binder, &program, false);
 		program__exit(&program);
 		break;
 	}
-	return exe && exe->undecided && (exe->chosen || exe->had);
+	return copy;
+}
+
+static void finish_examiner(struct watcher *watcher, struct examiner *examiner)
+{
+	struct hashmap *all = &watcher->all;
+	const struct module *module;
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	use_binder(watcher);
+	module = examiner__finish(examiner, &watcher->binder->files);
+	binder__see_file(watcher->binder, module->path, module->source);
+	examiner__exit(examiner);
+
+	hashmap__for_each_entry(all, entry, bucket) {
+		struct watched *w = entry->pvalue;
+
+		if (w->process.waits)
+			hint(watcher, w, 0, FIRST_PAUSE);
+	}
 }
 
 static void hear_mmap(struct watcher *watcher, const struct mmap2_record *mmap)
@@ -254,8 +313,14 @@ static void hear_mmap(struct watcher *watcher, const struct mmap2_record *mmap)
 	struct watched *w = mmap->ino ? get(watcher, mmap->pid) : NULL;
 
 	if (w && w->fresh) {
+		struct exe_copy *copy = see_program(watcher, mmap);
+		const struct exe *exe = copy ? copy->exe : NULL;
+
 		w->fresh = false;
-		if (see_program(watcher, mmap) && !watcher->everybody)
+		w->process.copy = copy;
+
+		/* Is this process likely to gain by an update? */
+		if (exe && exe->undecided && (exe->chosen || exe->had) && !watcher->everybody)
 			hint(watcher, w, FIRST_PAUSE, FIRST_PAUSE);
 	}
 	hint(watcher, w, UPDATE_DELAY, FIRST_PAUSE);
@@ -271,6 +336,7 @@ static void hear_start(struct watcher *watcher, pid_t pid, pid_t parent, bool ex
 
 	w->process.layout = origin ? origin->process.layout : NULL;
 	w->process.owns_layout = false;
+	w->process.copy = origin ? origin->process.copy : w->process.copy;
 	w->fresh |= exec;
 	w->headless = false;
 
@@ -284,7 +350,7 @@ static void hear_exit(struct watcher *watcher, const struct task_record *task)
 	struct watched *w = find(watcher, task->pid);
 
 	if (w && (w->headless || task->tid == task->pid)) {
-		report_stall(watcher, w);
+		report_stall(watcher, w, STALL_TIME);
 		w->headless = true;
 		hint(watcher, w, UPDATE_DELAY, FIRST_PAUSE);
 	}
@@ -342,25 +408,39 @@ static void rescan(struct watcher *watcher)
 	watcher->next_rescan = clock__now() + (watcher->missed ? DEAF_PAUSE : RESCAN_PAUSE);
 }
 
+static void expire(struct watcher *watcher, u64 now)
+{
+	watcher->binder->files.now = now;
+	watcher->next_expiry = max_t(u64, binder__expire(watcher->binder, &watcher->all),
+				     now + EXPIRY_DELAY);
+}
+
 /* Do one thing that is due. Returns when the next thing is due, or ULLONG_MAX. */
 static u64 work(struct watcher *watcher)
 {
 	struct watched *w;
-	u64 now;
+	u64 now, next;
 
 	catch_up(watcher);
+	for (int i = 0; i < MAX_EXAMINERS; i++) {
+		if (examiner__is_done(&watcher->examiners[i]))
+			finish_examiner(watcher, &watcher->examiners[i]);
+	}
+
 	now = clock__now();
 	w = soonest(watcher);
 
 	/* A rescan waits while there is a backlog, which may be from the last rescan. */
-	if (w && w->due <= now)
-		update(watcher, w, false);
+	if (watcher->next_expiry <= now)
+		expire(watcher, now);
+	else if (w && w->due <= now)
+		update(watcher, w, &watcher->in_thread);
 	else if (watcher->missed && watcher->next_rescan <= now)
 		rescan(watcher);
 
 	w = soonest(watcher);
-	return min_t(u64, w ? w->due : ULLONG_MAX,
-		     watcher->missed ? watcher->next_rescan : ULLONG_MAX);
+	next = w ? min(w->due, watcher->next_expiry) : watcher->next_expiry;
+	return watcher->missed ? min(next, watcher->next_rescan) : next;
 }
 
 static void *run(void *arg)
@@ -400,14 +480,15 @@ struct progress watcher__update(struct watcher *watcher, pid_t pid, bool relocat
 	w = get(watcher, pid);
 	if (w) {
 		hint(watcher, w, 0, UPDATE_DELAY);
-		update(watcher, w, relocating);
+		update(watcher, w, &(struct update_opts) { .relocating = relocating });
 	}
 
 	w = find(watcher, pid);
 	if (w)
 		progress = w->process.progress;
-	if (w && w->polled && soonest(watcher) == w)
-		rings__wake(watcher->rings);
+
+	/* The thread may have to poll the process, and has to close its files. */
+	rings__wake(watcher->rings);
 
 	pthread_mutex_unlock(&watcher->lock);
 	return progress;
@@ -421,24 +502,62 @@ void watcher__hurry(struct watcher *watcher, pid_t pid)
 	rings__wake(watcher->rings);
 }
 
+/* A process may have published keys since its last update, and samples may have them already. */
+static bool may_have_new_keys(struct watched *w)
+{
+	return w->process.layout && w->process.owns_layout &&
+	       polling__check(&w->polling, w->process.pid);
+}
+
+void watcher__prepare_switch(struct watcher *watcher)
+{
+	struct hashmap *all = &watcher->all;
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	pthread_mutex_lock(&watcher->lock);
+	catch_up(watcher);
+
+	/* Looking for a process's first keys takes too long to do it for each file. */
+	hashmap__for_each_entry(all, entry, bucket) {
+		struct watched *w = entry->pvalue;
+
+		if (!w->process.watches.anything && may_have_new_keys(w))
+			look(watcher, w, &watcher->in_thread);
+	}
+
+	binder__mark_unused(watcher->binder, all);
+	pthread_mutex_unlock(&watcher->lock);
+	rings__wake(watcher->rings);
+}
+
+void watcher__finish_switch(struct watcher *watcher)
+{
+	pthread_mutex_lock(&watcher->lock);
+	schema__drop_unused(watcher->binder->requests->schema);
+	pthread_mutex_unlock(&watcher->lock);
+}
+
 static void delete_watcher(struct watcher *watcher)
 {
 	struct hashmap *all = &watcher->all;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
+	for (int i = 0; i < MAX_EXAMINERS; i++) {
+		if (watcher->examiners[i].requests)
+			finish_examiner(watcher, &watcher->examiners[i]);
+	}
+
 	hashmap__for_each_entry(all, entry, bucket) {
 		struct watched *w = entry->pvalue;
-		struct process *process = &w->process;
 
-		/* The process may have published keys since its last update. */
-		if (process->layout && process->owns_layout &&
-		    watches__changed(&process->watches, process->thread))
-			process__update(process, watcher->binder, false);
+		if (may_have_new_keys(w) || (w->process.stall && !w->headless))
+			look(watcher, w, &(struct update_opts) { });
 
-		report_stall(watcher, w);
+		report_stall(watcher, w, STALL_TIME);
 		dequeue(watcher, w);
-		process__exit(process);
+		process__exit(&w->process);
 		free(w);
 	}
 
@@ -492,13 +611,16 @@ struct watcher *watcher__start(struct binder *binder, const struct pids *pids)
 	pthread_mutex_init(&watcher->lock, NULL);
 	watcher->binder = binder;
 	watcher->everybody = !pids;
+	watcher->next_expiry = ULLONG_MAX;
 	listen_to(watcher, pids);
 
 	/* The processes that exist already have their values from the first sample on. */
 	rescan(watcher);
 	for (u64 start = clock__now(); (w = soonest(watcher)) && w->due <= start; catch_up(watcher))
-		update(watcher, w, false);
+		update(watcher, w, &watcher->in_thread);
 
+	watcher->in_thread.examiners = watcher->examiners;
+	watcher->in_thread.rings = watcher->rings;
 	err = thread__start(&watcher->thread, run, watcher);
 	if (!err)
 		return watcher;

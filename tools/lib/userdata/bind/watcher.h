@@ -20,4 +20,9 @@ struct progress watcher__update(struct watcher *watcher, pid_t pid, bool relocat
 /* No more such calls will come, so poll @pid like a process that has just started. */
 void watcher__hurry(struct watcher *watcher, pid_t pid);
 
+/* Bring the keys of all layouts up to date, and mark the layouts that are no longer bound. */
+void watcher__prepare_switch(struct watcher *watcher);
+/* Free those of the marked layouts that have not been bound again. */
+void watcher__finish_switch(struct watcher *watcher);
+
 #endif /* __USERDATA_BIND_WATCHER_H */

@@ -37,8 +37,8 @@ void userdata_schema__put(struct userdata_schema *schema)
 	if (!schema || __atomic_sub_fetch(&schema->refcnt, 1, __ATOMIC_ACQ_REL))
 		return;
 
-	while (schema->last_id)
-		layout__delete(schema->layouts[schema->last_id--]);
+	while (schema->last_slot)
+		layout__delete(schema->layouts[schema->last_slot--]);
 	free(schema->layouts);
 
 	for (u32 i = 0; i < schema->nr_values; i++) {
@@ -166,6 +166,7 @@ void layout__delete(struct layout *layout)
 	for (u32 i = 0; i < layout->nr_values; i++)
 		location__exit(&layout->values[i]);
 	free(layout->program);
+	free(layout->problem);
 	free(layout);
 }
 
@@ -189,11 +190,12 @@ bool layout__is_empty(const struct layout *layout)
 
 int schema__add_layout(struct userdata_schema *schema, struct layout *layout)
 {
-	struct layout *old = schema__layout(schema, layout->id);
+	u32 slot = slot_of(layout->id);
+	struct layout *old = schema__slot(schema, slot);
 	int err = 0;
 
 	if (!schema->layouts)
-		schema->layouts = calloc(MAX_ID + 1, sizeof(*schema->layouts));
+		schema->layouts = calloc(MAX_SLOT + 1, sizeof(*schema->layouts));
 
 	for (u32 i = 0; i < layout->nr_values; i++)
 		layout->hides |= location__can_hide(&layout->values[i]);
@@ -202,15 +204,15 @@ int schema__add_layout(struct userdata_schema *schema, struct layout *layout)
 
 	if (!schema->layouts) {
 		err = -ENOMEM;
-	} else if (!layout->id || layout->id > MAX_ID) {
+	} else if (!slot || (old && old->id != layout->id)) {
 		err = -ENOSPC;
 	} else if (old) {
 		for (u32 i = 0; !err && i < schema->nr_values; i++)
 			err = location__add_new_keys(&old->values[i], &layout->values[i]);
 	} else {
-		schema->layouts[layout->id] = layout;
-		if (layout->id > schema->last_id)
-			__atomic_store_n(&schema->last_id, layout->id, __ATOMIC_RELEASE);
+		__atomic_store_n(&schema->layouts[slot], layout, __ATOMIC_RELEASE);
+		if (slot > schema->last_slot)
+			__atomic_store_n(&schema->last_slot, slot, __ATOMIC_RELEASE);
 		layout = NULL;
 	}
 
@@ -219,13 +221,47 @@ int schema__add_layout(struct userdata_schema *schema, struct layout *layout)
 	return err;
 }
 
+int schema__add_new_layout(struct userdata_schema *schema, struct layout *layout)
+{
+	while (schema__slot(schema, schema->taken + 1))
+		schema->taken++;
+
+	layout->id = schema->taken < MAX_SLOT ? schema->id_base + schema->taken + 1 : 0;
+	return schema__add_layout(schema, layout);
+}
+
+void schema__drop_unused(struct userdata_schema *schema)
+{
+	bool dropped = false;
+
+	for (u32 slot = 1; slot <= schema->last_slot; slot++) {
+		struct layout *layout = schema->layouts[slot];
+
+		if (layout && layout->is_unused) {
+			schema->layouts[slot] = NULL;
+			layout__delete(layout);
+			dropped = true;
+		} else if (layout) {
+			layout->told = 0;
+		}
+	}
+
+	/* A process that the library has missed may still have a dropped id. */
+	if (dropped)
+		schema->id_base = (schema->id_base + MAX_SLOT) % (1U << 31);
+	schema->taken = 0;
+	schema->next_to_tell = 0;
+	schema->changes++;
+}
+
 struct layout *schema__next_layout(const struct userdata_schema *schema, u32 id)
 {
-	while (id++ < __atomic_load_n(&schema->last_id, __ATOMIC_ACQUIRE)) {
-		if (schema->layouts[id])
-			return schema->layouts[id];
-	}
-	return NULL;
+	u32 slot = slot_of(id), last = __atomic_load_n(&schema->last_slot, __ATOMIC_ACQUIRE);
+	struct layout *layout = NULL;
+
+	while (!layout && slot++ < last)
+		layout = schema__slot(schema, slot);
+	return layout;
 }
 
 __u32 userdata_schema__next_change(struct userdata_schema *schema)
@@ -264,11 +300,11 @@ bool userdata_schema__next_place(const struct userdata_schema *schema, unsigned 
 	const struct layout *layout;
 
 	do {
-		if (*cursor > MAX_ID || index >= schema->nr_values)
+		if (*cursor > MAX_SLOT || index >= schema->nr_values)
 			return false;
 
 		layout = schema__next_layout(schema, *cursor);
-		*cursor = layout ? layout->id : MAX_ID + 1;
+		*cursor = layout ? slot_of(layout->id) : MAX_SLOT + 1;
 		location = layout ? &layout->values[index] : &schema->values[index];
 	} while (!location__is_placed(location));
 
@@ -284,4 +320,18 @@ bool userdata_schema__next_place(const struct userdata_schema *schema, unsigned 
 		.keys		= location->keys,
 	}, min(sz, sizeof(*place)));
 	return true;
+}
+
+const char *userdata_schema__next_problem(const struct userdata_schema *schema, __u32 *cursor,
+					  const char **program)
+{
+	const struct layout *layout;
+
+	while ((layout = schema__next_layout(schema, *cursor))) {
+		*cursor = layout->id;
+		*program = layout->program;
+		if (layout->problem)
+			return layout->problem;
+	}
+	return NULL;
 }

@@ -185,6 +185,15 @@ static void get_location(struct input *in, struct location *l, const struct perf
 	in->bad = in->bad || !location__fits(l, attr);
 }
 
+/* Go through the layout @id, or for 0, through all. */
+static const struct layout *next_to_put(const struct userdata_schema *schema, u32 id,
+					const struct layout *last)
+{
+	if (id)
+		return last ? NULL : schema__layout(schema, id);
+	return schema__next_layout(schema, last ? last->id : 0);
+}
+
 static void put_schema(FILE *out, const struct userdata_schema *schema, u32 id, bool with_names)
 {
 	const struct layout *layout;
@@ -202,14 +211,20 @@ static void put_schema(FILE *out, const struct userdata_schema *schema, u32 id, 
 	}
 
 	/* The layouts are not counted first, since another thread can add more meanwhile. */
-	for (layout = id ? schema__layout(schema, id) : schema__next_layout(schema, 0); layout;
-	     layout = id ? NULL : schema__next_layout(schema, layout->id)) {
+	for (layout = NULL; (layout = next_to_put(schema, id, layout));) {
 		put_int(out, layout->id, 4);
 		put_string(out, layout->program);
 		for (u32 i = 0; i < layout->nr_values; i++)
 			put_location(out, &layout->values[i], with_names);
 	}
 	put_int(out, 0, 4);
+
+	for (layout = NULL; (layout = next_to_put(schema, id, layout));) {
+		if (layout->problem) {
+			put_int(out, layout->id, 4);
+			put_string(out, layout->problem);
+		}
+	}
 }
 
 ssize_t userdata_schema__store(const struct userdata_schema *schema, __u32 id, size_t max,
@@ -284,6 +299,20 @@ static void get_layouts(struct input *in, struct userdata_schema *schema,
 	}
 }
 
+/* A problem can be that of a layout which was added while the others were being stored. */
+static void get_problems(struct input *in, struct userdata_schema *schema)
+{
+	while (!in->bad && in->pos != in->end) {
+		struct layout *layout = schema__layout(schema, get_int(in, 4));
+		const char *problem = get_string(in);
+
+		if (layout && !layout->problem && !in->bad) {
+			layout->problem = strdup(problem);
+			in->bad = !layout->problem;
+		}
+	}
+}
+
 int userdata_schema__load(struct userdata_schema **schema, const struct perf_event_attr *attr,
 			  const void *data, size_t size, struct userdata_error *error)
 {
@@ -307,6 +336,7 @@ int userdata_schema__load(struct userdata_schema **schema, const struct perf_eve
 		in.bad = location__add_new_keys(&to->values[i], &loaded->values[i]);
 
 	get_layouts(&in, to, attr);
+	get_problems(&in, to);
 	if (!in.bad && !*schema)
 		*schema = userdata_schema__get(loaded);
 

@@ -20,6 +20,16 @@
  */
 bool copy_sized(void *to, size_t size, const void *from, size_t least);
 
+/* This is FNV-1a. */
+static inline u64 hash_bytes(const void *data, size_t size)
+{
+	u64 hash = 0xcbf29ce484222325ULL;
+
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const u8 *)data)[i]) * 0x100000001b3ULL;
+	return hash;
+}
+
 /* Of <ctype.h>, only isascii(), isdigit() and isxdigit() do not depend on the locale. */
 static inline bool is_lower(char c)
 {

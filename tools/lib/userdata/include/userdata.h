@@ -380,6 +380,13 @@ bool userdata_schema__next_place(const struct userdata_schema *schema, unsigned 
 	for (__u32 __at = 0; \
 	     userdata_schema__next_place(schema, index, &__at, place, sizeof(*(place)));)
 
+/*
+ * Go through the programs whose values could not be had. *@cursor starts at 0. Returns the
+ * reason and sets *@program, or returns NULL after the last. Escape both for a terminal.
+ */
+const char *userdata_schema__next_problem(const struct userdata_schema *schema, __u32 *cursor,
+					  const char **program);
+
 /* Do the samples of an event with @attr hold all that the declarations refer to? */
 bool userdata_schema__fits(const struct userdata_schema *schema,
 			   const struct perf_event_attr *attr);
@@ -535,12 +542,16 @@ size_t userdata_reader__sift(struct userdata_reader *reader, void *out, size_t r
  *	userdata_session__open()	checks the expressions, and the right to sample
  *	userdata_session__start()	binds processes, now and as they come
  *	userdata_sampler__open()	or userdata_session__fill_attr() and perf_event_open()
- *	userdata_session__report()	stops, and says what has not worked
+ *	userdata_session__report()	stops, and says which expressions have given nothing
  *	userdata_session__close()
  *
  * A started session has threads of its own, in which all signals are blocked. They add
  * layouts to the schema, and they can call the userdata_log_fn. Different threads can use
  * different sessions and samplers at once. A child of fork() must not use its parent's.
+ *
+ * A session can run for ever. Within a second of the last process that keeps a mount busy, it
+ * has closed all files there. It forgets a program ten seconds after the program's last process.
+ * Only the schema keeps growing, unless the caller uses userdata_session__prepare_switch().
  */
 struct userdata_session;
 
@@ -576,13 +587,16 @@ struct userdata_problem {
  * @command: the arguments of a command to profile, and %NULL. The caller starts the command
  *	itself; see userdata_session__start(). This cannot be combined with @pids.
  * @exes: the paths or command names of executables, and %NULL. Variables and presets are
- *	then looked for only in these programs. Without @exes, variables are looked for in
- *	the programs of @pids or @command, and presets in all programs. Without @pids or
- *	@command, @exes implies @whole_machine.
+ *	then looked for only in these programs, but next to a variable, "auto" still covers all
+ *	programs. A copy with the same build id, size and time is the same program.
+ *	Without @exes, variables are looked for in the programs of @pids or @command, and presets
+ *	in all programs. Without @pids or @command, @exes implies @whole_machine.
  * @debug_dir: a directory that has debug files as .build-id/XX/REST/debug
  * @arg: is passed to the functions below that take it
  * @on_problem: gets each fatal problem of userdata_session__open(), so that one run can show
- *	all mistakes, and each problem of userdata_session__report()
+ *	all mistakes, and each problem of userdata_session__report(). From the start on, it also
+ *	gets each program whose values cannot be had, at once and only once. Any thread can make
+ *	that call, in which the function must not use the session.
  * @reserved: returns %NULL if a value may be called @name. Otherwise it says what the name
  *	stands for already, in words that follow "'name' is".
  * @demangle: returns the source name of a symbol that the library cannot demangle itself, in
@@ -661,15 +675,20 @@ const pid_t *userdata_session__pids(const struct userdata_session *session, size
 int userdata_session__start(struct userdata_session *session, pid_t child,
 			    struct userdata_error *error);
 /*
- * Have the kernel send the record of each key again, for a reader that starts here. A sample that
- * reaches its ring after this has returned needs no record from before the call. This takes
- * some milliseconds, unless no process has had keys so far. It then returns false.
+ * These two are for a caller that switches to a new file from time to time. After the first,
+ * it reads all rings, and stores the schema in the old file. A sample that reaches its ring
+ * later needs no record of a key from before the call, since the kernel sends those again. So any
+ * such record in that reading belongs in both files. The first call takes some milliseconds.
+ *
+ * The second call frees the layouts that only the old file needs, so no other thread may be
+ * reading the schema. userdata_schema__next_change() then returns each of the others again.
  */
-bool userdata_session__forget_keys(struct userdata_session *session);
+void userdata_session__prepare_switch(struct userdata_session *session);
+void userdata_session__finish_switch(struct userdata_session *session);
 /* End the session's threads. The schema does not change after this. It can be repeated. */
 void userdata_session__stop(struct userdata_session *session);
 /*
- * Stop @session, and pass all that has not worked since its start to the options' @on_problem.
+ * Stop @session, and pass each expression that has given nothing to the options' @on_problem.
  * Fails, with the first fatal problem, if an expression has turned out to be in no program.
  */
 int userdata_session__report(struct userdata_session *session, struct userdata_error *error);

@@ -97,7 +97,7 @@ static void check_loaded(struct chain *chain, struct program *program, const str
 	if (offset) {
 		struct path *path;
 
-		path = &add_check(chain, module->link_map, sizeof(u64), file->st.st_ino)->path;
+		path = &add_check(chain, module->link_map, sizeof(u64), module->inode.ino)->path;
 		if (module->has_previous) {
 			path__add(path, LINK_MAP_PREV * word);
 			path__load(path, LINK_MAP_NEXT * word);

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
-/*
- * This file keeps track of the ELF files of a machine. A thousand processes have few files
- * between them, and most of those files hold nothing of interest. So each file is read once,
- * what was learnt from it is kept, and it is closed unless something was found in it.
- */
+/* This file has what is known of one ELF file, which outlasts the time for which it is open. */
 #include <unistd.h>
-#include <bpf/hashmap.h>
-#include <linux/err.h>
 
-#include "decode/error.h"
 #include "resolve/debug.h"
 #include "resolve/file.h"
+
+/* A build id of Go that is shorter than this has been given by hand, as "redacted" is. */
+#define LEAST_GO_ID	56
+#define SEARCH_STEP	(64 * 1024)
 
 struct memo {
 	struct list_head	list;
@@ -19,113 +16,52 @@ struct memo {
 	u64			data[];
 };
 
-static bool same_contents(const struct stat *a, const struct stat *b)
+/*
+ * A build id stands in for the inode. Stripping or patching a file leaves its build id as it is,
+ * so the size and the time count too.
+ */
+struct inode_id elf_file__key(const struct open_elf *elf, const struct inode_id *id)
 {
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+	struct inode_id key = { .mtime = id->mtime, .size = id->size };
+	struct build_id_text gnu = open_elf__build_id(elf);
+	Elf_Data *go = *gnu.hex ? NULL : open_elf__data(elf, ".note.go.buildid");
+
+	if (*gnu.hex)
+		key.ino = hash_bytes(gnu.hex, strlen(gnu.hex));
+	else if (go && go->d_size >= LEAST_GO_ID)
+		key.ino = hash_bytes(go->d_buf, go->d_size);
+	else
+		key = *id;
+	return key;
 }
 
-bool elf_file__is(const struct elf_file *file, const struct stat *st)
+static void drop_memos(struct elf_file *file)
 {
-	return same_contents(&file->st, st);
+	struct memo *memo, *next;
+
+	list_for_each_entry_safe(memo, next, &file->memos, list)
+		free(memo);
+	INIT_LIST_HEAD(&file->memos);
+	file->is_searched = false;
 }
 
-static size_t stat_hash(long key, void *ctx __maybe_unused)
+void elf_file__close(struct elf_file *file)
 {
-	return ((const struct stat *)key)->st_ino;
-}
+	if (file->needed)
+		drop_memos(file);
 
-static bool stat_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return same_contents((const struct stat *)a, (const struct stat *)b);
-}
-
-int elf_files__init(struct elf_files *files)
-{
-	elf_version(EV_CURRENT);
-	INIT_LIST_HEAD(&files->idle);
-	files->nr_idle = 0;
-	files->all = hashmap__new(stat_hash, stat_equal, NULL);
-	return IS_ERR(files->all) ? -ENOMEM : 0;
-}
-
-static void close_file(struct elf_file *file)
-{
 	debug_info__delete(file->dwarf);
 	open_elf__exit(&file->debug);
 	open_elf__exit(&file->elf);
 	memset(&file->elf, 0, sizeof(*file) - offsetof(struct elf_file, elf));
 }
 
-static void delete_file(struct elf_file *file)
+void elf_file__delete(struct elf_file *file)
 {
-	struct memo *memo, *next;
-
-	list_for_each_entry_safe(memo, next, &file->memos, list)
-		free(memo);
-
-	close_file(file);
+	drop_memos(file);
+	elf_file__close(file);
 	free(file->segments);
 	free(file);
-}
-
-void elf_files__exit(struct elf_files *files)
-{
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	if (IS_ERR_OR_NULL(files->all))
-		return;
-
-	hashmap__for_each_entry(files->all, entry, bucket)
-		delete_file(entry->pvalue);
-	hashmap__free(files->all);
-	files->all = NULL;
-}
-
-static int open_file(struct elf_files *files, struct elf_file *file, const char *path)
-{
-	int err = open_elf__init(&file->elf, path);
-	struct stat st;
-
-	if (err)
-		return err;
-
-	log__print(USERDATA_LOG_TRACE, "reading %s", path);
-	if (fstat(file->elf.fd, &st) || !elf_file__is(file, &st)) {
-		close_file(file);
-		return -ESTALE;
-	}
-
-	list_add_tail(&file->in_idle, &files->idle);
-	files->nr_idle++;
-	return 0;
-}
-
-bool elf_files__open(struct elf_files *files, struct elf_file *file, const char *path)
-{
-	return file->elf.elf || (!file->err && !open_file(files, file, path));
-}
-
-void elf_files__keep(struct elf_files *files, struct elf_file *file)
-{
-	if (file->needed || !file->elf.elf)
-		return;
-
-	file->needed = true;
-	list_del(&file->in_idle);
-	files->nr_idle--;
-}
-
-void elf_files__trim(struct elf_files *files, unsigned int nr)
-{
-	for (; files->nr_idle > nr; files->nr_idle--) {
-		struct elf_file *file;
-
-		file = list_first_entry(&files->idle, struct elf_file, in_idle);
-		list_del(&file->in_idle);
-		close_file(file);
-	}
 }
 
 void *elf_file__memo(struct elf_file *file, const void *kind, const char *key)
@@ -177,6 +113,28 @@ int elf_file__read(const struct elf_file *file, u64 addr, void *buf, size_t size
 			return 0;
 	}
 	return -EFAULT;
+}
+
+bool elf_file__search(const struct elf_file *file, u64 offset, u64 size, const char *text,
+		      elf_match_fn fn, void *arg)
+{
+	size_t len = strlen(text), room = SEARCH_STEP + len - 1;
+	char *buf = malloc(room);
+	bool ended = false;
+
+	/* The steps overlap, so that each match is whole in exactly one of them. */
+	for (u64 done = 0; buf && !ended && done < size; done += SEARCH_STEP) {
+		ssize_t got = pread(file->elf.fd, buf, min_t(u64, room, size - done), offset + done);
+
+		if (got <= 0)
+			break;
+
+		for (char *at = buf; !ended && (at = memmem(at, buf + got - at, text, len)); at++)
+			ended = !fn || !fn(offset + done + (at - buf), arg);
+	}
+
+	free(buf);
+	return ended;
 }
 
 static void read_dynamic(struct elf_file *file)
@@ -264,8 +222,7 @@ static int read_facts(struct elf_file *file)
 	return 0;
 }
 
-static int add_file(struct elf_files *files, const char *path, const struct stat *st,
-		    struct elf_file **result)
+int elf_file__new(struct elf_file **result, const struct open_elf *elf, const struct inode_id *key)
 {
 	struct elf_file *file = zalloc(sizeof(*file));
 	int err;
@@ -273,40 +230,14 @@ static int add_file(struct elf_files *files, const char *path, const struct stat
 	if (!file)
 		return -ENOMEM;
 
-	file->st = *st;
+	file->key = *key;
 	INIT_LIST_HEAD(&file->memos);
-	err = open_file(files, file, path);
-	file->err = err ?: read_facts(file);
+	file->elf = *elf;
+	err = read_facts(file);
+	file->elf = (struct open_elf) { };
 
-	/* A file that is not ELF is remembered too. Any other failure may pass. */
-	if (!err || err == -ENOEXEC)
-		err = hashmap__add(files->all, &file->st, file);
-
-	if (err) {
-		elf_files__keep(files, file);
-		delete_file(file);
-		return err;
-	}
-
-	*result = file;
-	return 0;
-}
-
-struct elf_file *elf_files__get(struct elf_files *files, const char *path)
-{
-	struct elf_file *file;
-	struct stat st;
-	int err = 0;
-
-	if (stat(path, &st))
-		return NULL;
-
-	if (!S_ISREG(st.st_mode))
-		err = -ENOEXEC;
-	else if (!hashmap__find(files->all, &st, &file))
-		err = add_file(files, path, &st, &file);
-
-	err = err ?: file->err;
-	errno = -err;
-	return err ? NULL : file;
+	if (err)
+		elf_file__delete(file);
+	*result = err ? NULL : file;
+	return err;
 }

@@ -20,9 +20,9 @@ int program__check_libraries(struct program *program, const char *name)
 	return 0;
 }
 
-int program__ask_for_debug(struct program *program, const struct module *module, const char *lead)
+int program__ask_for_debug(struct program *program, struct module *module, const char *lead)
 {
-	struct build_id_text id = open_elf__build_id(&module->file->elf);
+	struct build_id_text id = open_elf__build_id(module__elf(module) ?: &module->file->elf);
 	const char *stale = "; those that are there are of another build";
 	char which[256] = "";
 
@@ -171,12 +171,8 @@ bool program__may_load(struct program *program)
 /* A program that executes itself again with more libraries has this text in its file. */
 bool program__may_preload(struct program *program)
 {
-	static const char variable[] = "LD_PRELOAD";
 	struct module *exe = program->modules[0];
-	const char *contents = NULL;
-	size_t size;
 
-	if (exe->file->spawns && module__elf(exe))
-		contents = elf_rawfile(exe->file->elf.elf, &size);
-	return contents && memmem(contents, size, variable, strlen(variable));
+	return exe->file->spawns && module__elf(exe) &&
+	       elf_file__search(exe->file, 0, exe->inode.size, "LD_PRELOAD", NULL, NULL);
 }

@@ -18,7 +18,7 @@ int program__thread_db(struct program *program, const char *name, u32 *value);
 /* Fail if a library cannot be opened, since @name can then not be said to be absent. */
 int program__check_libraries(struct program *program, const char *name);
 /* Add a line to the error, which starts with @lead and says how to get debug symbols. */
-int program__ask_for_debug(struct program *program, const struct module *module, const char *lead);
+int program__ask_for_debug(struct program *program, struct module *module, const char *lead);
 
 /* Could a name that is absent turn up in the process later, or in a program that it starts? */
 bool program__may_load(struct program *program);

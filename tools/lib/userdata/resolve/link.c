@@ -98,7 +98,7 @@ int program__linked(struct program *program)
 
 u64 program__inode_offset(struct program *program, const struct module *module)
 {
-	const u64 id[] = { module->file->st.st_dev, module->file->st.st_ino };
+	const u64 id[] = { module->inode.dev, module->inode.ino };
 	char link_map[LINK_MAP_SCAN(sizeof(u64))];
 	size_t size = LINK_MAP_SCAN(program->word);
 	const char *found;

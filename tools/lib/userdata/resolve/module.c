@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "resolve/debug.h"
 #include "resolve/module.h"
@@ -29,7 +30,7 @@ struct module *module__new(struct elf_files *files, const char *path)
 
 int module__open(struct module *module, const char *source)
 {
-	module->file = elf_files__get(module->files, source);
+	module->file = elf_files__get(module->files, source, &module->inode);
 	if (!module->file)
 		return -errno;
 
@@ -60,14 +61,14 @@ struct open_elf *module__elf(struct module *module)
 static __printf(2, 3) bool try_debug_file(struct elf_file *file, const char *fmt, ...)
 {
 	char path[PATH_MAX];
-	struct stat st;
+	struct inode_id id;
 	va_list args;
 
 	va_start(args, fmt);
 	vsnprintf(path, sizeof(path), fmt, args);
 	va_end(args);
 
-	if (!stat(path, &st) && S_ISREG(st.st_mode) && !elf_file__is(file, &st) &&
+	if (!inode_id__of_path(&id, path) && !inode_id__same_file(&id, &file->opened) &&
 	    open_elf__init_debug(&file->debug, path, &file->elf) == -ESTALE)
 		file->debug_stale = true;
 	return file->debug.elf;
@@ -212,7 +213,6 @@ static int find(struct module *module, const char *name, bool exported, struct e
 	if (!lookup || lookup->err)
 		return lookup ? lookup->err : -ENOENT;
 
-	elf_files__keep(module->files, module->file);
 	*symbol = lookup->symbol;
 	symbol->module = module;
 	return 0;
@@ -230,28 +230,26 @@ int module__find(struct module *module, const char *name, struct elf_symbol *sym
 	return err == -ENOENT ? find(module, name, false, symbol) : err;
 }
 
+static bool take_offset(u64 offset, void *found)
+{
+	*(u64 *)found = offset;
+	return false;
+}
+
 const char *module__text_after(struct module *module, const char *prefix)
 {
 	static const char kind;
-	char *text = elf_file__memo(module->file, &kind, prefix);
-	const char *file, *found;
-	size_t size, len = 0;
+	struct elf_file *file = module->file;
+	char *text = elf_file__memo(file, &kind, prefix);
+	u64 at;
 
-	if (text)
-		return *text ? text : NULL;
-
-	file = module__elf(module) ? elf_rawfile(module->file->elf.elf, &size) : NULL;
-	if (!file)
-		return NULL;
-
-	found = memmem(file, size, prefix, strlen(prefix));
-	if (found) {
-		found += strlen(prefix);
-		len = strnlen(found, min_t(size_t, (file + size - found), NAME_MAX));
+	if (!text && module__elf(module)) {
+		text = elf_file__add_memo(file, &kind, prefix, NAME_MAX + 1);
+		if (text && elf_file__search(file, 0, file->key.size, prefix, take_offset, &at) &&
+		    pread(file->elf.fd, text, NAME_MAX, at + strlen(prefix)) < 0)
+			*text = '\0';
 	}
-
-	text = elf_file__add_memo(module->file, &kind, prefix, len + 1);
-	return text && len ? memcpy(text, found, len) : NULL;
+	return text && *text ? text : NULL;
 }
 
 Elf_Scn *module__section(struct module *module, const char *name, GElf_Shdr *shdr)

@@ -2,12 +2,13 @@
 #ifndef __USERDATA_RESOLVE_MODULE_H
 #define __USERDATA_RESOLVE_MODULE_H
 
-#include "resolve/file.h"
+#include "resolve/files.h"
 
 /**
  * struct module - an executable or a library, as one process has it
  * @files: where @file is kept
  * @file: %NULL if the module has no file, or its file cannot be read
+ * @inode: which copy of @file that is
  * @path: what the process calls it
  * @source: a path by which the library can open @file
  * @link_map: the address of the dynamic linker's entry for it
@@ -20,6 +21,7 @@
 struct module {
 	struct elf_files	*files;
 	struct elf_file		*file;
+	struct inode_id		inode;
 	char			*path;
 	char			*source;
 	u64			link_map;
@@ -75,10 +77,9 @@ static inline bool module__segment(const struct module *module, u32 type, GElf_P
 	return elf_file__segment(module->file, type, phdr);
 }
 
-/* Read from the file of a module in which a symbol has been found, and which is thus open. */
-static inline int module__read(const struct module *module, u64 addr, void *buf, size_t size)
+static inline int module__read(struct module *module, u64 addr, void *buf, size_t size)
 {
-	return elf_file__read(module->file, addr, buf, size);
+	return module__elf(module) ? elf_file__read(module->file, addr, buf, size) : -EFAULT;
 }
 
 #endif /* __USERDATA_RESOLVE_MODULE_H */

@@ -6,7 +6,7 @@
 #include "resolve/chain.h"
 #include "resolve/expr.h"
 
-#define MAX_EXTRAS		4
+#define MAX_EXTRAS		5
 #define MAX_BLOCKS		16
 
 /* What a value is to its expression. Only a preset has more than the first. */

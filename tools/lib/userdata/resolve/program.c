@@ -117,6 +117,7 @@ int program__open_module(struct program *program, const struct module *module)
 		return error__no_memory(&program->error);
 
 	exe->file = module->file;
+	exe->inode = module->inode;
 	program->machine = exe->file->machine;
 	program->word = exe->file->word;
 	return 0;
@@ -190,6 +191,14 @@ int program__open_process(struct program *program, pid_t pid)
 
 	pids__exit(&threads);
 	return err;
+}
+
+/* No process has anything at the address 0, but only one that has gone says so without an error. */
+bool program__has_gone(struct program *program)
+{
+	char byte;
+
+	return program->mem >= 0 && !pread(program->mem, &byte, 1, 0);
 }
 
 static int needs_process(struct program *program)

@@ -102,6 +102,8 @@ void program__attach(struct program *program, pid_t pid);
 struct module *program__add_module(struct program *program, const char *path);
 void program__drop_modules(struct program *program, unsigned int keep);
 
+/* Has the process ended, or executed another program, since it was opened? */
+bool program__has_gone(struct program *program);
 /* Fail because reading from the process has given the errno @err. */
 int program__cannot_read(struct program *program, int err);
 /* Read as many bytes as there are, and leave @program->error alone. See %PROCESS_MEMORY. */

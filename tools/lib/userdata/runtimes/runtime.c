@@ -44,7 +44,7 @@ int program__not_started(struct program *program, const char *what)
 			     program__path(program), what);
 }
 
-int program__stripped(struct program *program, const struct module *module, const char *symbol)
+int program__stripped(struct program *program, struct module *module, const char *symbol)
 {
 	program__refuse(program, "%s is stripped of %s", module->path, symbol);
 	return program__ask_for_debug(program, module, "To read it,");

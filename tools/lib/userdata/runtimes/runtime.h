@@ -112,6 +112,6 @@ int preset__add_value(struct preset *preset);
 /* Fail for now, because the process has yet to start @what, such as "a JVM". */
 int program__not_started(struct program *program, const char *what);
 /* Refuse @module, because it has been stripped of @symbol. */
-int program__stripped(struct program *program, const struct module *module, const char *symbol);
+int program__stripped(struct program *program, struct module *module, const char *symbol);
 
 #endif /* __USERDATA_RUNTIMES_RUNTIME_H */

@@ -32,7 +32,10 @@ def parse_args() -> argparse.Namespace:
     parser.add_argument("-e", "--event", help="export only this event")
     parser.add_argument("--label", action="append", default=[], metavar="NAME[,NAME]",
                         help="keep only these labels "
-                        "(default: comm, and all user data but the text of SQL statements)")
+                        "(default: pid, tid, comm, cgroup, container, unit, "
+                        "and all user data but the text of SQL statements)")
+    parser.add_argument("--allow-empty", action="store_true",
+                        help="succeed even if there is no sample, or none has one of the labels")
     parser.add_argument("--numeric", action="append", default=[], metavar="NAME[,NAME]",
                         help="make these integers numeric labels, which pprof selects by range")
     parser.add_argument("--start-time", type=seconds, default=0, metavar="SECONDS",
@@ -42,7 +45,7 @@ def parse_args() -> argparse.Namespace:
 
 
 def trace_end() -> None:
-    sums.check()
+    sums.check(args.allow_empty)
     # The usual level would take longer than all the rest.
     with output(args.output) as out:
         with gzip.GzipFile("", "wb", compresslevel=1, fileobj=out, mtime=0) as packed:

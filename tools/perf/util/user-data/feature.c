@@ -130,6 +130,16 @@ int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb)
 	return put_end(&w);
 }
 
+int evlist__encode_user_data_layout(struct evlist *evlist, struct evsel *evsel, u32 id, size_t max,
+				    struct strbuf *sb)
+{
+	struct section_writer w = { .sb = sb };
+
+	put_head(&w, 1);
+	put_schema(&w, evlist, evsel, id, max);
+	return put_end(&w);
+}
+
 static int send_layout(const struct perf_tool *tool, struct evlist *evlist, struct evsel *evsel,
 		       u32 id, perf_event__handler_t process)
 {
@@ -138,13 +148,9 @@ static int send_layout(const struct perf_tool *tool, struct evlist *evlist, stru
 		.feat_id	= HEADER_USER_DATA,
 	};
 	struct strbuf sb = STRBUF_INIT;
-	struct section_writer w = { .sb = &sb };
-	int err;
+	int err = strbuf_add(&sb, &head, sizeof(head)) ?:
+		  evlist__encode_user_data_layout(evlist, evsel, id, PERF_SAMPLE_MAX_SIZE, &sb);
 
-	section__put_bytes(&w, &head, sizeof(head));
-	put_head(&w, 1);
-	put_schema(&w, evlist, evsel, id, PERF_SAMPLE_MAX_SIZE);
-	err = put_end(&w);
 	if (!err) {
 		union perf_event *event = (union perf_event *)sb.buf;
 

@@ -21,6 +21,9 @@ const struct userdata_schema *evlist__first_user_data(struct evlist *evlist, str
 bool evlist__names_user_data(struct evlist *evlist);
 /* Append the contents of the feature to @sb. Returns -ENODATA if there is nothing to store. */
 int evlist__encode_user_data(struct evlist *evlist, struct strbuf *sb);
+/* The same for only the layout @id of the schema of @evsel. @sb stays under @max bytes. */
+int evlist__encode_user_data_layout(struct evlist *evlist, struct evsel *evsel, u32 id, size_t max,
+				    struct strbuf *sb);
 /* Does header feature @feat, with these contents, name the user data of @evlist? */
 bool evlist__is_user_data_feature(struct evlist *evlist, u64 feat, const void *buf, size_t size);
 int evlist__decode_user_data(struct evlist *evlist, u64 feat, const void *buf, size_t size);

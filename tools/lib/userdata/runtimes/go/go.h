@@ -22,11 +22,12 @@ enum go_slot {
 	GO_VALUE,
 };
 
-/* An image shows a 64-bit ELF file as it would be if it were loaded where it was linked. */
+/*
+ * An image shows a 64-bit ELF file as it would be if it were loaded where it was linked. A Go
+ * program can be larger than all the memory that a profiler should take, so it is read in pieces.
+ */
 struct go_image {
 	struct module		*module;
-	const u8		*bytes;
-	size_t			size;
 	size_t			nr_relocations;
 	struct go_relocation	*relocations;
 };
@@ -34,8 +35,8 @@ struct go_image {
 /* Returns whether the file can be read. Either way, @image needs go_image__exit(). */
 bool go_image__init(struct go_image *image, struct module *module);
 void go_image__exit(struct go_image *image);
-/* Returns the @size bytes at @addr as they are before relocation, or NULL. */
-const u8 *go_image__bytes(const struct go_image *image, u64 addr, u64 size);
+/* Get the @size bytes at @addr as they are before relocation. Returns whether there are any. */
+bool go_image__read(const struct go_image *image, u64 addr, void *buf, size_t size);
 /* Returns the word at @addr after relocation, which is an address or a TLS offset; or 0. */
 u64 go_image__word(const struct go_image *image, u64 addr);
 

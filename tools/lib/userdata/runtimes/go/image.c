@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* This file reads the pointers in a Go program's file. In a PIE or a library they are relocated. */
+#include <unistd.h>
+
 #include "resolve/module.h"
 #include "runtimes/go/go.h"
 
@@ -14,25 +16,27 @@ static int compare(const void *a, const void *b)
 	return (x->addr > y->addr) - (x->addr < y->addr);
 }
 
-/* Add the relocations of @section that have no symbol, so that their value is the addend. */
-static bool add_relocations(struct go_image *image, Elf_Scn *section, size_t nr)
+/* Add the relocations of a section that have no symbol, so that their value is the addend. */
+static bool add_relocations(struct go_image *image, int fd, const GElf_Shdr *shdr)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	size_t nr = min_t(u64, shdr->sh_size, image->module->inode.size) / sizeof(Elf64_Rela);
 	struct go_relocation *all;
-	GElf_Rela rela;
+	Elf64_Rela some[256];
 
-	if (!data || !nr)
-		return true;
-
-	all = reallocarray(image->relocations, image->nr_relocations + nr, sizeof(*all));
+	all = reallocarray(image->relocations, image->nr_relocations + nr + 1, sizeof(*all));
 	if (!all)
 		return false;
 	image->relocations = all;
 
-	for (size_t i = 0; i < nr && gelf_getrela(data, i, &rela); i++) {
-		if (!GELF_R_SYM(rela.r_info))
+	for (size_t i = 0; i < nr; i++) {
+		const Elf64_Rela *rela = &some[i % ARRAY_SIZE(some)];
+		ssize_t size = min(nr - i, ARRAY_SIZE(some)) * sizeof(*some);
+
+		if (rela == some && pread(fd, some, size, shdr->sh_offset + i * sizeof(*some)) != size)
+			return false;
+		if (!ELF64_R_SYM(rela->r_info))
 			all[image->nr_relocations++] = (struct go_relocation) {
-				rela.r_offset, rela.r_addend
+				rela->r_offset, rela->r_addend
 			};
 	}
 
@@ -47,16 +51,12 @@ bool go_image__init(struct go_image *image, struct module *module)
 	GElf_Shdr shdr;
 
 	*image = (struct go_image) { .module = module };
-	image->bytes = file ? (const u8 *)elf_rawfile(file->elf, &image->size) : NULL;
-	if (!image->bytes)
-		return false;
-
-	while ((section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &shdr)) {
+	while (file && gelf_getshdr(section = elf_nextscn(file->elf, section), &shdr)) {
 		if (shdr.sh_type == SHT_RELA && (shdr.sh_flags & SHF_ALLOC) &&
-		    !add_relocations(image, section, shdr.sh_size / sizeof(Elf64_Rela)))
+		    !add_relocations(image, file->fd, &shdr))
 			return false;
 	}
-	return true;
+	return file;
 }
 
 void go_image__exit(struct go_image *image)
@@ -64,26 +64,15 @@ void go_image__exit(struct go_image *image)
 	free(image->relocations);
 }
 
-const u8 *go_image__bytes(const struct go_image *image, u64 addr, u64 size)
+bool go_image__read(const struct go_image *image, u64 addr, void *buf, size_t size)
 {
-	const struct elf_file *file = image->module->file;
-
-	for (size_t i = 0; i < file->nr_segments; i++) {
-		const GElf_Phdr *phdr = &file->segments[i];
-		u64 at = addr - phdr->p_vaddr;
-
-		if (phdr->p_type == PT_LOAD && at < phdr->p_filesz && size <= phdr->p_filesz - at &&
-		    phdr->p_offset <= image->size && at + size <= image->size - phdr->p_offset)
-			return image->bytes + phdr->p_offset + at;
-	}
-	return NULL;
+	return !elf_file__read(image->module->file, addr, buf, size);
 }
 
 u64 go_image__word(const struct go_image *image, u64 addr)
 {
 	const struct go_relocation key = { .addr = addr }, *found = NULL;
-	const u8 *bytes = go_image__bytes(image, addr, sizeof(u64));
-	u64 word = 0;
+	u64 word;
 
 	if (image->relocations)
 		found = bsearch(&key, image->relocations, image->nr_relocations, sizeof(key),
@@ -91,7 +80,5 @@ u64 go_image__word(const struct go_image *image, u64 addr)
 	if (found)
 		return found->value;
 
-	if (bytes)
-		memcpy(&word, bytes, sizeof(word));
-	return word;
+	return go_image__read(image, addr, &word, sizeof(word)) ? word : 0;
 }

@@ -58,21 +58,17 @@ struct go {
 
 static void read_version(struct go *go, const struct go_image *image)
 {
-	const u8 *head = NULL, *text = NULL;
+	u8 head[BUILD_VERSION + 1] = { };
 	const char *number;
 	size_t len = 0;
 	GElf_Shdr shdr;
 
-	if (module__section(image->module, ".go.buildinfo", &shdr))
-		head = go_image__bytes(image, shdr.sh_addr, BUILD_VERSION + 1);
-	if (head && (head[BUILD_FLAGS] & BUILD_INLINE))
+	if (module__section(image->module, ".go.buildinfo", &shdr) &&
+	    go_image__read(image, shdr.sh_addr, head, sizeof(head)) &&
+	    (head[BUILD_FLAGS] & BUILD_INLINE))
 		len = min_t(size_t, head[BUILD_VERSION], sizeof(go->version) - 1);
-	if (len)
-		text = go_image__bytes(image, shdr.sh_addr + BUILD_VERSION + 1, len);
 
-	if (text)
-		memcpy(go->version, text, len);
-	else
+	if (!len || !go_image__read(image, shdr.sh_addr + sizeof(head), go->version, len))
 		snprintf(go->version, sizeof(go->version), "before 1.18");
 
 	go->version[strspn(go->version, "abcdefghijklmnopqrstuvwxyz0123456789.-_ ")] = '\0';
@@ -86,15 +82,18 @@ static enum g_place decode_x86(const struct go_image *image, u64 addr, s64 *offs
 {
 	/* mov %fs:(%r14),%r14 */
 	static const char indirect[] = "\x64\x4d\x8b\x36";
-	const u8 *code = go_image__bytes(image, addr, 11);
+	u8 code[11];
+
+	if (!go_image__read(image, addr, code, sizeof(code)))
+		return G_UNKNOWN;
 
 	/* mov %fs:OFFSET,%r14 */
-	if (code && !memcmp(code, "\x64\x4c\x8b\x34\x25", 5)) {
+	if (!memcmp(code, "\x64\x4c\x8b\x34\x25", 5)) {
 		*offset = (s32)get_unaligned_le32(code + 5);
 		return G_IN_THREAD;
 	}
 
-	if (!code || memcmp(code + 7, indirect, 4))
+	if (memcmp(code + 7, indirect, 4))
 		return G_UNKNOWN;
 
 	/* mov $OFFSET,%r14  or  mov SLOT(%rip),%r14 */
@@ -111,11 +110,11 @@ static enum g_place decode_x86(const struct go_image *image, u64 addr, s64 *offs
 /* Returns where the code at @addr, which follows a read of the thread pointer, loads g from. */
 static enum g_place decode_arm64(const struct go_image *image, u64 addr, s64 *offset)
 {
-	const u8 *code = go_image__bytes(image, addr, 3 * sizeof(u32));
 	const u32 load = 0xf87b681c, immediate = 0x001fffe0;
+	u8 code[3 * sizeof(u32)];
 	u32 first, second;
 
-	if (!code)
+	if (!go_image__read(image, addr, code, sizeof(code)))
 		return G_UNKNOWN;
 
 	/* mov x27, #OFFSET; ldr x28, [x0, x27] */
@@ -143,6 +142,34 @@ static enum g_place decode_arm64(const struct go_image *image, u64 addr, s64 *of
 	return G_IN_MODULE;
 }
 
+/* Adding @to_addr to an offset in the file gives the address in the segment that is searched. */
+struct g_search {
+	struct go		*go;
+	const struct go_image	*image;
+	u64			to_addr;
+};
+
+/* Note the load that may follow the instruction at @at. Returns whether all agree so far. */
+static bool note_load(u64 at, void *arg)
+{
+	const struct g_search *search = arg;
+	u64 addr = at + search->to_addr + 4;
+	struct go *go = search->go;
+	s64 offset = 0;
+	enum g_place place = search->image->module->file->machine == EM_AARCH64 ?
+			     decode_arm64(search->image, addr, &offset) :
+			     decode_x86(search->image, addr, &offset);
+
+	if (place && go->place && (place != go->place || offset != go->offset))
+		return false;
+
+	if (place) {
+		go->place = place;
+		go->offset = offset;
+	}
+	return true;
+}
+
 /* Each way into Go from assembly or from C loads g. All of those loads have to agree. */
 static void find_g(struct go *go, const struct go_image *image)
 {
@@ -159,33 +186,20 @@ static void find_g(struct go *go, const struct go_image *image)
 
 	for (size_t i = 0; i < file->nr_segments; i++) {
 		const GElf_Phdr *phdr = &file->segments[i];
-		const u8 *start = phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X) ?
-				  go_image__bytes(image, phdr->p_vaddr, phdr->p_filesz) : NULL;
-		const u8 *at = start;
+		struct g_search search = { go, image, phdr->p_vaddr - phdr->p_offset };
 
-		while (at && (at = memmem(at, start + phdr->p_filesz - at, before, 4))) {
-			u64 addr = phdr->p_vaddr + (at - start) + 4;
-			s64 offset = 0;
-			enum g_place place = arm64 ? decode_arm64(image, addr, &offset) :
-						     decode_x86(image, addr, &offset);
-
-			at += 4;
-			if (place && go->place && (place != go->place || offset != go->offset)) {
-				go->place = G_UNKNOWN;
-				return;
-			}
-
-			if (place) {
-				go->place = place;
-				go->offset = offset;
-			}
+		if (phdr->p_type == PT_LOAD && (phdr->p_flags & PF_X) &&
+		    elf_file__search(file, phdr->p_offset, phdr->p_filesz, before, note_load,
+				     &search)) {
+			go->place = G_UNKNOWN;
+			return;
 		}
 	}
 }
 
-static const struct go *examine(struct program *program, struct module *module)
+static const struct go *examine(struct module *module)
 {
-	static const char kind, cgo[] = "crosscall2";
+	static const char kind;
 	struct go *go = elf_file__memo(module->file, &kind, "");
 	struct go_image image;
 
@@ -196,10 +210,10 @@ static const struct go *examine(struct program *program, struct module *module)
 		go = elf_file__add_memo(module->file, &kind, "", sizeof(*go));
 
 	if (go) {
-		elf_files__keep(program->files, module->file);
 		read_version(go, &image);
 		go->has_types = go_types__read(&go->types, &image);
-		go->has_cgo = memmem(image.bytes, image.size, cgo, strlen(cgo));
+		go->has_cgo = elf_file__search(module->file, 0, module->inode.size, "crosscall2",
+					       NULL, NULL);
 		find_g(go, &image);
 	}
 
@@ -240,7 +254,7 @@ static int identify(struct program *program, struct module *module, const struct
 	    (program->machine != EM_X86_64 && program->machine != EM_AARCH64))
 		return program__refuse(program, "only Go for amd64 and arm64 is known");
 
-	go = examine(program, module);
+	go = examine(module);
 	if (!go)
 		return program__refuse(program, "cannot read %s", module->path);
 

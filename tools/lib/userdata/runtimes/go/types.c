@@ -19,6 +19,7 @@
 #define TYPE_NR_FIELDS	64
 #define TYPE_CAPACITY	72
 #define STRUCT_BYTES	80
+#define SLICE_BYTES	24
 
 #define KIND_MASK	0x1f
 #define KIND_POINTER	22
@@ -31,21 +32,26 @@
 #define FIELD_OFFSET	16
 #define FIELD_BYTES	24
 #define MAX_FIELDS	256
+/* runtime.g has had some fifty fields since Go 1.19, and few other structures have. */
+#define LEAST_G_FIELDS	32
+
+#define SEARCH_STEP	(64 * 1024)
 
 static bool is_kind(const struct go_image *image, u64 type, u8 kind)
 {
-	const u8 *byte = go_image__bytes(image, type + TYPE_KIND, 1);
+	u8 byte;
 
-	return byte && (*byte & KIND_MASK) == kind;
+	return go_image__read(image, type + TYPE_KIND, &byte, 1) && (byte & KIND_MASK) == kind;
 }
 
 /* A name is flags, a length and the text. */
 static bool is_named(const struct go_image *image, u64 field, const char *name)
 {
 	size_t len = strlen(name);
-	const u8 *bytes = go_image__bytes(image, go_image__word(image, field), 2 + len);
+	char bytes[32];
 
-	return bytes && bytes[1] == len && !strncasecmp((const char *)bytes + 2, name, len);
+	return go_image__read(image, go_image__word(image, field), bytes, 2 + len) &&
+	       (u8)bytes[1] == len && !strncasecmp(bytes + 2, name, len);
 }
 
 /* Returns the type of the field @name of @structure, with its offset in @offset; or 0. */
@@ -107,36 +113,54 @@ static bool is_label_list(const struct go_image *image, u64 set)
 	       is_kind(image, find_field(image, label, "value", &value), KIND_STRING);
 }
 
-bool go_types__read(struct go_types *types, const struct go_image *image)
+/* Look at each descriptor that starts in the first step of @bytes. Returns how many are g. */
+static unsigned int search(struct go_types *types, const struct go_image *image, u64 addr,
+			   const u8 *bytes, size_t size)
 {
-	const struct elf_file *file = image->module->file;
-	bool has_label_list = false;
 	struct go_types candidate;
 	unsigned int found = 0;
 
-	for (size_t i = 0; i < file->nr_segments; i++) {
+	for (size_t at = 0; at < SEARCH_STEP && at + STRUCT_BYTES <= size; at += sizeof(u64)) {
+		const u8 *type = bytes + at;
+		u64 nr = get_unaligned_le64(type + TYPE_NR_FIELDS);
+
+		if ((type[TYPE_KIND] & KIND_MASK) != KIND_STRUCT ||
+		    type[TYPE_ALIGN] != sizeof(u64) ||
+		    nr != get_unaligned_le64(type + TYPE_CAPACITY))
+			continue;
+
+		if (nr == 1 && get_unaligned_le64(type + TYPE_SIZE) == SLICE_BYTES)
+			types->has_label_list |= is_label_list(image, addr + at);
+
+		if (nr >= LEAST_G_FIELDS && is_g(image, addr + at, &candidate)) {
+			candidate.has_label_list = types->has_label_list;
+			*types = candidate;
+			found++;
+		}
+	}
+	return found;
+}
+
+bool go_types__read(struct go_types *types, const struct go_image *image)
+{
+	const struct elf_file *file = image->module->file;
+	u8 *bytes = malloc(SEARCH_STEP + STRUCT_BYTES);
+	unsigned int found = 0;
+
+	types->has_label_list = false;
+	for (size_t i = 0; bytes && i < file->nr_segments; i++) {
 		const GElf_Phdr *phdr = &file->segments[i];
-		const u8 *bytes = phdr->p_type == PT_LOAD ?
-				  go_image__bytes(image, phdr->p_vaddr, phdr->p_filesz) : NULL;
 
 		for (u64 at = -phdr->p_vaddr % sizeof(u64);
-		     bytes && at + STRUCT_BYTES <= phdr->p_filesz; at += sizeof(u64)) {
-			const u8 *type = bytes + at;
-			u64 nr = get_unaligned_le64(type + TYPE_NR_FIELDS);
+		     phdr->p_type == PT_LOAD && at < phdr->p_filesz; at += SEARCH_STEP) {
+			size_t size = min_t(u64, phdr->p_filesz - at, SEARCH_STEP + STRUCT_BYTES);
 
-			if ((type[TYPE_KIND] & KIND_MASK) != KIND_STRUCT ||
-			    type[TYPE_ALIGN] != sizeof(u64) ||
-			    nr != get_unaligned_le64(type + TYPE_CAPACITY))
-				continue;
-
-			has_label_list |= nr == 1 && is_label_list(image, phdr->p_vaddr + at);
-			if (is_g(image, phdr->p_vaddr + at, &candidate)) {
-				*types = candidate;
-				found++;
-			}
+			if (!go_image__read(image, phdr->p_vaddr + at, bytes, size))
+				break;
+			found += search(types, image, phdr->p_vaddr + at, bytes, size);
 		}
 	}
 
-	types->has_label_list = has_label_list;
+	free(bytes);
 	return found == 1;
 }

@@ -140,6 +140,9 @@ static enum userdata_state read_backend(const struct location *location, struct 
 	case POSTGRES_DATABASE:
 		text = items__get(items, r->slots[POSTGRES_DATABASE_NAME]);
 		break;
+	case POSTGRES_APPLICATION:
+		text = items__get(items, r->slots[POSTGRES_APPLICATION_NAME]);
+		break;
 	case POSTGRES_QUERY:
 		/* A shape has the mark of a cut already, which the reader would add again. */
 		text = read_query(location, items);

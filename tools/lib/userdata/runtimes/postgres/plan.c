@@ -105,7 +105,7 @@ static int postgres_from_file(struct preset *preset)
 	struct program *program = preset->tree.program;
 	const struct offsets *at = versions;
 	struct tree *tree = &preset->tree;
-	u8 *slots = tree->reading.slots, text;
+	u8 *slots = tree->reading.slots, text, setting;
 	u16 size = expr->size ?: SHAPE_SIZE;
 	int err = identify(program, &at);
 
@@ -121,6 +121,11 @@ static int postgres_from_file(struct preset *preset)
 	slots[POSTGRES_TEXT] = tree__add(tree, .parent = text, .load = program->word,
 					 NODE_STRING(size + 1));
 	slots[POSTGRES_CONFORMING] = add_variable(tree, "standard_conforming_strings", 1);
+
+	setting = add_variable(tree, "application_name", 0);
+	slots[POSTGRES_APPLICATION_NAME] = tree__add(tree, .parent = setting, .load = program->word,
+						     NODE_STRING(NAMEDATALEN));
+	give(tree, POSTGRES_APPLICATION, USERDATA_TYPE_STRING, POSTGRES_APPLICATION_NAME);
 
 	if (program->word == WORD) {
 		add_status(tree, size + 1);
@@ -148,7 +153,7 @@ const struct runtime runtime__postgres = {
 	/* Bytes would also show what earlier statements have left after the NUL. */
 	.value_type	= USERDATA_TYPE_STRING,
 	.value_size	= SQL_SIZE,
-	.extras		= { "query", "query_id", "user", "database" },
+	.extras		= { "query", "query_id", "user", "database", "application_name" },
 	.is_private	= true,
 	.is_auto_extra	= true,
 	.from_file	= postgres_from_file,

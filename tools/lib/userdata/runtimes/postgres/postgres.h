@@ -12,6 +12,7 @@ enum postgres_part {
 	POSTGRES_QUERY_ID,
 	POSTGRES_USER,
 	POSTGRES_DATABASE,
+	POSTGRES_APPLICATION,
 };
 
 enum postgres_slot {
@@ -29,6 +30,8 @@ enum postgres_slot {
 	POSTGRES_DATABASE_NAME,
 	/* This is standard_conforming_strings. */
 	POSTGRES_CONFORMING,
+	/* This is the setting application_name, which a client can change at any time. */
+	POSTGRES_APPLICATION_NAME,
 };
 
 enum postgres_param {

@@ -83,6 +83,15 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 void user_data_request__config(struct user_data_request *request, struct perf_session *session,
 			       const struct record_opts *opts, user_data_writer write, void *arg);
 
+/*
+ * Returns for how many milliseconds perf may wait for a ring to fill, or -1. At a low frequency
+ * that takes minutes, and a perf that is killed loses what it has not read.
+ */
+static inline int user_data_request__timeout(const struct user_data_request *request)
+{
+	return request->session ? 1000 : -1;
+}
+
 /* Start binding processes. Call this before the events are enabled or the workload is let go. */
 int user_data_request__start(struct user_data_request *request, struct evlist *evlist);
 /* No layout or key is added after this. */

@@ -5,8 +5,9 @@
  * The kernel sends the record of a key once, and later samples rely on it. So before a switch,
  * the kernel is told to forget what it has sent, and the rings are emptied into the old file.
  * That reading can meet keys that have been sent anew, which the kernel will not send a third
- * time. Their records go into both files. A file thus has the names that its own samples need,
- * however long the recording has been running.
+ * time. Their records go into both files. Afterwards, the schema loses the layouts of programs
+ * that have ended. A file thus has the names that its own samples need and few others, however
+ * long the recording has been running.
  */
 #include <userdata.h>
 
@@ -20,7 +21,9 @@ static bool under_way;
 
 bool user_data_rotation__begin(struct userdata_session *session)
 {
-	under_way = session && userdata_session__forget_keys(session);
+	if (session)
+		userdata_session__prepare_switch(session);
+	under_way = session;
 	return under_way;
 }
 
@@ -36,10 +39,13 @@ int user_data_rotation__note(const union perf_event *event)
 	return strbuf_add(&carried, event, event->header.size);
 }
 
-int user_data_rotation__end(int (*write)(void *to, void *buf, size_t size), void *to)
+int user_data_rotation__end(struct userdata_session *session,
+			    int (*write)(void *to, void *buf, size_t size), void *to)
 {
 	int err = carried.len ? write(to, carried.buf, carried.len) : 0;
 
+	if (session)
+		userdata_session__finish_switch(session);
 	strbuf_release(&carried);
 	under_way = false;
 	return err;

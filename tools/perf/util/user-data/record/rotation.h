@@ -14,7 +14,8 @@ union perf_event;
  */
 bool user_data_rotation__begin(struct userdata_session *session);
 /* Pass @write the records that the next file needs. */
-int user_data_rotation__end(int (*write)(void *to, void *buf, size_t size), void *to);
+int user_data_rotation__end(struct userdata_session *session,
+			    int (*write)(void *to, void *buf, size_t size), void *to);
 
 bool user_data_rotation__is_under_way(void);
 /* Meanwhile, show this each record that is read. Returns 0 or -ENOMEM. */

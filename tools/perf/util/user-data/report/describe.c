@@ -77,8 +77,16 @@ void evlist__fprintf_user_data(struct evlist *evlist, FILE *fp)
 
 	evlist__for_each_entry(evlist, evsel) {
 		const struct userdata_schema *schema = evlist__first_user_data(evlist, evsel);
+		const char *program, *why;
+		u32 at = 0;
 
 		for (unsigned int i = 0; userdata_schema__declaration(schema, i); i++)
 			fprintf_lines(fp, evsel, i);
+
+		while (schema && (why = userdata_schema__next_problem(schema, &at, &program))) {
+			fprintf_member(fp, "# user data : refused = ", program);
+			fprintf_member(fp, ", reason = ", why);
+			fputc('\n', fp);
+		}
 	}
 }

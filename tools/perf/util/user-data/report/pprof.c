@@ -24,7 +24,8 @@ enum {
 	TYPE_NAME = 1, TYPE_UNIT,
 	SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL,
 	LABEL_KEY = 1, LABEL_STR, LABEL_NUM, LABEL_UNIT,
-	MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE,
+	MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS,
 	LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE,
 	LINE_FUNCTION = 1, LINE_NUMBER,
 	FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_START_LINE,
@@ -169,66 +170,81 @@ static int rank(const struct encoder *e, u32 dso)
 	return len && *name == '[' ? 2 : !!memmem(name, len, ".so", strlen(".so"));
 }
 
-static void put_mappings(struct encoder *e, struct user_data_table *mappings)
+/* @ids gets the id that each mapping has in the output. */
+static void put_mappings(struct encoder *e, u32 *ids)
 {
-	const struct user_data_table *frames = &e->profile->frames;
+	const struct user_data_table *mappings = &e->profile->mappings;
+	u32 nr = 0;
 
 	for (int turn = 0; turn < 3; turn++) {
-		for (u32 id = 0; id < frames->nr; id++) {
-			struct user_data_profile_frame *frame = user_data_table__extra(frames, id);
-			u32 before = mappings->nr;
+		for (u32 i = 0; i < mappings->nr; i++) {
+			struct user_data_profile_mapping *m = user_data_table__extra(mappings, i);
 
-			if (rank(e, frame->dso) != turn ||
-			    user_data_table__add(mappings, &frame->dso, sizeof(u32)) != before)
+			if (rank(e, m->dso) != turn)
 				continue;
 
+			ids[i] = ++nr;
 			begin(e);
-			put_int(e, MAPPING_ID, mappings->nr);
-			put_int(e, MAPPING_FILE, frame->dso);
-			/* With this, pprof does not look for the file. */
-			put_int(e, MAPPING_HAS_FUNCTIONS, true);
+			put_int(e, MAPPING_ID, nr);
+			put_int(e, MAPPING_START, m->start);
+			put_int(e, MAPPING_LIMIT, m->limit);
+			put_int(e, MAPPING_OFFSET, m->offset);
+			put_int(e, MAPPING_FILE, m->dso);
+			put_int(e, MAPPING_BUILD_ID, m->build_id);
+			/* Without this, pprof or a store looks for the file by its build id. */
+			put_int(e, MAPPING_HAS_FUNCTIONS, !m->has_unnamed);
 			end(e, PROFILE_MAPPING);
 		}
 	}
 }
 
+/* Returns the id of the function of @frame, which is written unless it is in @functions. */
+static u32 put_function(struct encoder *e, struct user_data_table *functions,
+			const struct user_data_profile_frame *frame)
+{
+	u32 before = functions->nr;
+	u32 function = user_data_table__add(functions, frame, offsetof(typeof(*frame), line));
+
+	if (function == before) {
+		begin(e);
+		put_int(e, FUNCTION_ID, function + 1);
+		/* If this were its system name too, pprof would cut out any <...>. */
+		put_int(e, FUNCTION_NAME, frame->function);
+		put_int(e, FUNCTION_FILE, frame->file);
+		put_int(e, FUNCTION_START_LINE, frame->first_line);
+		end(e, PROFILE_FUNCTION);
+	}
+	return function + 1;
+}
+
 static void put_frames(struct encoder *e)
 {
 	const struct user_data_table *frames = &e->profile->frames;
-	struct user_data_table mappings = { }, functions = { };
+	u32 *mappings = calloc(e->profile->mappings.nr + 1, sizeof(*mappings));
+	struct user_data_table functions = { };
 
-	put_mappings(e, &mappings);
+	if (mappings)
+		put_mappings(e, mappings);
 
-	for (u32 id = 0; id < frames->nr; id++) {
+	for (u32 id = 0; mappings && id < frames->nr; id++) {
 		const struct user_data_profile_frame *frame = user_data_table__extra(frames, id);
-		u32 before = functions.nr;
-		u32 function = user_data_table__add(&functions, frame,
-						    offsetof(typeof(*frame), line));
-
-		if (function == before) {
-			begin(e);
-			put_int(e, FUNCTION_ID, function + 1);
-			/* If this were its system name too, pprof would cut out any <...>. */
-			put_int(e, FUNCTION_NAME, frame->function);
-			put_int(e, FUNCTION_FILE, frame->file);
-			put_int(e, FUNCTION_START_LINE, frame->first_line);
-			end(e, PROFILE_FUNCTION);
-		}
+		u32 function = frame->is_unnamed ? 0 : put_function(e, &functions, frame);
 
 		begin(e);
 		put_int(e, LOCATION_ID, id + 1);
-		put_int(e, LOCATION_MAPPING,
-			user_data_table__add(&mappings, &frame->dso, sizeof(u32)) + 1);
+		put_int(e, LOCATION_MAPPING, mappings[frame->mapping]);
 		put_int(e, LOCATION_ADDRESS, frame->address);
-		begin(e);
-		put_int(e, LINE_FUNCTION, function + 1);
-		put_int(e, LINE_NUMBER, frame->line);
-		end(e, LOCATION_LINE);
+		if (function) {
+			begin(e);
+			put_int(e, LINE_FUNCTION, function);
+			put_int(e, LINE_NUMBER, frame->line);
+			end(e, LOCATION_LINE);
+		}
 		end(e, PROFILE_LOCATION);
 	}
 
-	e->err |= mappings.failed || functions.failed;
-	user_data_table__exit(&mappings);
+	e->err |= !mappings || functions.failed;
+	free(mappings);
 	user_data_table__exit(&functions);
 }
 

@@ -9,6 +9,7 @@
 #include <linux/kernel.h>
 
 #include "util/addr_location.h"
+#include "util/build-id.h"
 #include "util/callchain.h"
 #include "util/dso.h"
 #include "util/map.h"
@@ -21,9 +22,8 @@
 #include "user-data/report/value.h"
 #include "user-data/wait.h"
 
-#define UNKNOWN		"[unknown]"
-#define INTERPRETED	"[interpreted]"
-#define COMM		"comm"
+/* The address of each is also the key of a mapping. */
+static const char unknown[] = "[unknown]", interpreted[] = "[interpreted]";
 
 /* The first byte of the key of a frame. */
 enum { NATIVE_KEY, INTERPRETED_KEY };
@@ -31,17 +31,16 @@ enum { NATIVE_KEY, INTERPRETED_KEY };
 int user_data_profile__init(struct user_data_profile *profile)
 {
 	profile->frames.extra = sizeof(struct user_data_profile_frame);
+	profile->mappings.extra = sizeof(struct user_data_profile_mapping);
+	profile->origins.extra = ORIGIN_MAX * sizeof(u32);
 	profile->interpreted.extra = sizeof(u32);
 	profile->events.extra = sizeof(struct user_data_profile_event);
 	profile->sums.extra = sizeof(struct user_data_sum);
 	user_data_profile__string(profile, "");
 
-	for (unsigned int i = 0; !profile->as_roots && i < profile->export.nr_names; i++) {
-		struct user_data_export_name *name = &profile->export.names[i];
-
-		name->is_own = !strcmp(name->name, COMM);
-		name->seen = name->is_own;
-	}
+	/* The name of each origin thus has the number of the origin, plus 1. */
+	for (int origin = 0; origin < ORIGIN_MAX; origin++)
+		user_data_profile__string(profile, origin_names[origin]);
 	return profile->strings.failed ? -ENOMEM : 0;
 }
 
@@ -52,6 +51,8 @@ void user_data_profile__exit(struct user_data_profile *profile)
 
 	user_data_table__exit(&profile->strings);
 	user_data_table__exit(&profile->frames);
+	user_data_table__exit(&profile->mappings);
+	user_data_table__exit(&profile->origins);
 	user_data_table__exit(&profile->interpreted);
 	user_data_table__exit(&profile->stacks);
 	user_data_table__exit(&profile->events);
@@ -86,7 +87,7 @@ u32 user_data_profile__string(struct user_data_profile *profile, const char *tex
 /* Append the name that perf report shows for a frame, and a NUL. */
 static int add_function(struct strbuf *sb, struct symbol *sym, bool may_be_inlined)
 {
-	const char *name = sym ? sym->name : UNKNOWN;
+	const char *name = sym ? sym->name : unknown;
 	struct callchain_list *frame;
 
 	if (!sym || !may_be_inlined)
@@ -100,33 +101,85 @@ static int add_function(struct strbuf *sb, struct symbol *sym, bool may_be_inlin
 	return strbuf_setlen(sb, sb->len + strlen(name) + 1);
 }
 
+/* Returns the number of the mapping for @map, or without one, of a mapping called @name. */
+static u32 find_mapping(struct user_data_profile *profile, struct map *map, const char *name)
+{
+	struct dso *dso = map ? map__dso(map) : NULL;
+	bool in_user = dso && !dso__kernel(dso);
+	const u64 key[] = {
+		dso ? (uintptr_t)RC_CHK_ACCESS(dso) : (uintptr_t)name,
+		in_user ? map__pgoff(map) : 0, dso ? map__size(map) : 0,
+	};
+	u32 before = profile->mappings.nr;
+	u32 id = user_data_table__add(&profile->mappings, key, sizeof(key));
+	struct user_data_profile_mapping *mapping;
+	char build_id[SBUILD_ID_SIZE] = "";
+
+	if (profile->mappings.nr == before)
+		return id;
+
+	if (dso && dso__has_build_id(dso))
+		build_id__snprintf(dso__bid(dso), build_id, sizeof(build_id));
+
+	mapping = user_data_table__extra(&profile->mappings, id);
+	mapping->dso = user_data_profile__string(profile, name);
+	mapping->build_id = user_data_profile__string(profile, build_id);
+	mapping->start = in_user ? map__start(map) : 0;
+	mapping->limit = in_user ? map__end(map) : 0;
+	mapping->offset = key[1];
+	return id;
+}
+
+/* Say where @frame is. An export is shared, so it does not give away where the kernel is. */
+static int place_native(struct user_data_profile *profile, struct user_data_profile_frame *frame,
+			struct map *map, const char *dso, bool has_symbol, u64 ip)
+{
+	struct user_data_profile_mapping *mapping;
+
+	frame->mapping = find_mapping(profile, map, dso);
+	if (profile->mappings.failed)
+		return -ENOMEM;
+
+	mapping = user_data_table__extra(&profile->mappings, frame->mapping);
+	if (mapping->limit)
+		frame->address = mapping->start + (ip - map__start(map));
+	else if (!has_symbol)
+		frame->address = map ? ip - map__start(map) : ip;
+
+	frame->is_unnamed = !has_symbol && mapping->limit && mapping->build_id;
+	mapping->has_unnamed |= frame->is_unnamed;
+	return 0;
+}
+
 /* Add a frame to the table if it is new, and its number to the stack in scratch[1]. */
 static int add_native(struct user_data_profile *profile, struct map *map, struct symbol *sym,
 		      u64 ip, bool may_be_inlined)
 {
-	const char *dso = map && map__dso(map) ? dso__name(map__dso(map)) : UNKNOWN;
+	const char *dso = map && map__dso(map) ? dso__name(map__dso(map)) : unknown;
+	struct user_data_profile_frame frame = { };
 	struct strbuf *key = &profile->scratch[0];
-	struct user_data_profile_frame *frame;
 	u32 before = profile->frames.nr, id;
-	size_t len = strlen(dso);
-	u64 address = 0;
-
-	if (!sym && !profile->as_roots)
-		address = map ? map__map_ip(map, ip) : ip;
+	size_t function;
 
 	key->len = 0;
-	if (strbuf_addch(key, NATIVE_KEY) || strbuf_add(key, dso, len + 1) ||
-	    add_function(key, sym, may_be_inlined) ||
-	    (address && strbuf_add(key, &address, sizeof(address))))
+	if (strbuf_addch(key, NATIVE_KEY))
+		return -ENOMEM;
+
+	if (profile->as_roots ? strbuf_add(key, dso, strlen(dso) + 1) :
+	    place_native(profile, &frame, map, dso, sym, ip) ||
+	    strbuf_add(key, (u64[]){ frame.mapping, frame.address }, 2 * sizeof(u64)))
+		return -ENOMEM;
+
+	function = key->len;
+	if (add_function(key, sym, may_be_inlined))
 		return -ENOMEM;
 
 	id = user_data_table__add(&profile->frames, key->buf, key->len);
 	if (profile->frames.nr > before) {
-		frame = user_data_table__extra(&profile->frames, id);
-		frame->dso = user_data_profile__string(profile, dso);
-		frame->function = user_data_profile__string(profile, key->buf + len + 2);
-		frame->file = frame->dso;
-		frame->address = address;
+		frame.dso = user_data_profile__string(profile, dso);
+		frame.function = user_data_profile__string(profile, key->buf + function);
+		frame.file = frame.dso;
+		memcpy(user_data_table__extra(&profile->frames, id), &frame, sizeof(frame));
 	}
 	return strbuf_add(&profile->scratch[1], &id, sizeof(id));
 }
@@ -137,7 +190,8 @@ static u32 find_interpreted(struct user_data_profile *profile, const struct user
 	char key[1 + offsetof(typeof(frame), line) + sizeof(frame.line)] = { INTERPRETED_KEY };
 	u32 id;
 
-	frame.dso = user_data_profile__string(profile, INTERPRETED);
+	frame.mapping = find_mapping(profile, NULL, interpreted);
+	frame.dso = user_data_profile__string(profile, interpreted);
 	frame.function = user_data_profile__string(profile, from->function);
 	frame.file = user_data_profile__string(profile, from->file);
 	/* A flame graph shows no lines, and has far fewer stacks without them. */
@@ -170,16 +224,23 @@ static int add_stack(struct user_data_profile *profile, u64 ip, struct addr_loca
 	struct callchain_cursor_node *node = cursor ? cursor->first : NULL;
 	struct strbuf *stack = &profile->scratch[1];
 	int err = strbuf_grow(stack, 1);
+	u64 sampled = 0;
 
 	stack->len = 0;
 	for (u64 i = 0; !err && cursor && i < cursor->nr; i++, node = node->next) {
 		const struct userdata_frame *frame = callchain_cursor_node__user_frame(node);
+		struct map *map = node->ms.map;
 
-		if (frame)
+		if (frame) {
 			err = add_interpreted(profile, frame);
-		else
-			err = add_native(profile, node->ms.map, node->ms.sym, node->ip,
-					 node->srcline);
+			continue;
+		}
+
+		/* A caller has the address to return to, which can be in the next line. */
+		if (!sampled && map && map__dso(map) && !dso__kernel(map__dso(map)))
+			sampled = node->ip;
+		err = add_native(profile, map, node->ms.sym,
+				 node->ip - (sampled && node->ip != sampled), node->srcline);
 	}
 
 	if (!err && !stack->len)
@@ -193,6 +254,7 @@ struct labeller {
 	struct user_data_profile	*profile;
 	struct user_data_sum_key	*key;
 	unsigned int			nr;
+	u8				origins;
 };
 
 /* Drop the backslash before each quote, since a label needs none. Returns the new length. */
@@ -243,10 +305,10 @@ static bool starts_with(const struct userdata_value *value, const char *prefix)
 }
 
 /* A program's label may not take the place of the profile's own, or of one that pprof acts on. */
-static bool is_reserved(const struct userdata_value *value)
+static bool is_reserved(const struct labeller *l, const struct userdata_value *value)
 {
-	return userdata_value__is_named(value, COMM) || starts_with(value, "pprof::") ||
-	       starts_with(value, USER_DATA_PREFIX);
+	return (l->origins >> origin__find(value->name, value->name_len) & 1) ||
+	       starts_with(value, "pprof::") || starts_with(value, USER_DATA_PREFIX);
 }
 
 static void add_label(const struct user_data_exported *exported, void *arg)
@@ -254,7 +316,7 @@ static void add_label(const struct user_data_exported *exported, void *arg)
 	const struct userdata_value *value = exported->value;
 	struct labeller *l = arg;
 	struct user_data_label *label = l->key->labels;
-	bool prefixed = !l->profile->as_roots && is_reserved(value);
+	bool prefixed = !l->profile->as_roots && is_reserved(l, value);
 	u32 name;
 
 	if ((exported->is_absent && value->state == USERDATA_NULL) || l->nr == USER_DATA_MAX_LABELS)
@@ -273,22 +335,66 @@ static void add_label(const struct user_data_exported *exported, void *arg)
 	label->value = label->is_number ? value->num : add_value(l->profile, value);
 }
 
-/* pprof has no place for a process other than a label. */
-static void make_comm_a_label(struct labeller *l)
+/* Returns the numbers of the strings for each origin of @sample, or NULL without memory. */
+static const u32 *find_origins(struct labeller *l, struct perf_sample *sample,
+			       struct thread *thread)
+{
+	struct user_data_profile *profile = l->profile;
+	const u64 key[] = { sample->pid, sample->tid, l->key->comm,
+			    l->origins >> ORIGIN_CGROUP ? sample->cgroup : 0 };
+	u32 before = profile->origins.nr;
+	u32 id = user_data_table__add(&profile->origins, key, sizeof(key));
+	u32 *strings = profile->origins.failed ? NULL : user_data_table__extra(&profile->origins, id);
+	char text[PATH_MAX];
+
+	for (int origin = 0; strings && id == before && origin < ORIGIN_MAX; origin++) {
+		perf_sample__origin(sample, thread, origin, text);
+		strings[origin] = user_data_profile__string(profile, text);
+	}
+	return strings;
+}
+
+/* pprof has no place for a process other than labels. */
+static int add_origins(struct labeller *l, struct perf_sample *sample, struct thread *thread)
 {
 	const struct user_data_export *export = &l->profile->export;
-	bool wanted = export->has_all;
+	const u32 *strings = find_origins(l, sample, thread);
+	u8 wanted = export->has_all ? l->origins : 0, numeric = 0;
 
-	for (unsigned int i = 0; i < export->nr_names; i++)
-		wanted |= export->names[i].is_own;
+	for (unsigned int i = 0; i < export->nr_names; i++) {
+		struct user_data_export_name *name = &export->names[i];
+		u8 bit = l->origins & 1 << origin__find(name->name, name->len);
 
-	if (wanted)
-		l->key->labels[l->nr++] = (struct user_data_label) {
-			.name	= user_data_profile__string(l->profile, COMM),
-			.value	= l->key->comm,
-		};
+		name->is_own = bit;
+		name->seen |= name->is_own;
+		wanted |= bit;
+		numeric |= name->is_numeric ? bit : 0;
+	}
+
+	for (int origin = 0; strings && origin < ORIGIN_MAX; origin++) {
+		bool is_number = origin <= ORIGIN_TID && (numeric >> origin & 1);
+		s32 id = origin == ORIGIN_PID ? sample->pid : sample->tid;
+
+		if ((wanted >> origin & 1) && strings[origin])
+			l->key->labels[l->nr++] = (struct user_data_label) {
+				origin + 1, is_number, is_number ? (u64)id : strings[origin]
+			};
+	}
+
 	l->key->comm = 0;
 	l->key->pid = 0;
+	return strings ? 0 : -ENOMEM;
+}
+
+static void describe_event(struct user_data_profile_event *event, struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	event->frequency = attr->freq ? attr->sample_freq : 0;
+	event->is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+	event->is_clock = evsel__is_clock(evsel);
+	for (int origin = 0; origin < ORIGIN_MAX; origin++)
+		event->origins |= evsel__has_origin(evsel, origin) << origin;
 }
 
 static int keep_sample(struct user_data_profile *profile, const struct perf_sample *sample, u32 sum)
@@ -318,16 +424,15 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 	struct labeller labeller = { .profile = profile, .key = &key };
 	struct user_data_sum one = { 1, sample->period };
 	u64 start = sample->time - (evsel__samples_waits(evsel) ? sample->period : 0);
-	u32 id;
+	u32 id, before = profile->events.nr;
 
 	key.event = user_data_table__add(&profile->events, name, strlen(name));
 	if (profile->events.failed)
 		return -ENOMEM;
 
 	event = user_data_table__extra(&profile->events, key.event);
-	event->frequency = attr->freq ? attr->sample_freq : 0;
-	event->is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
-	event->is_clock = evsel__is_clock(evsel);
+	if (key.event == before)
+		describe_event(event, evsel);
 	if (profile->event && strcmp(profile->event, name))
 		return 0;
 
@@ -337,8 +442,9 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 	key.comm = user_data_profile__string(profile, thread__comm_str(al->thread));
 	key.pid = sample->pid;
 	key.tid = profile->by_thread ? sample->tid : 0;
-	if (!profile->as_roots)
-		make_comm_a_label(&labeller);
+	labeller.origins = event->origins;
+	if (!profile->as_roots && add_origins(&labeller, sample, al->thread))
+		return -ENOMEM;
 
 	if (profile->as_roots && !profile->export.has_all)
 		add_roots(&labeller, sample);
@@ -346,8 +452,8 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 		user_data_export__walk(&profile->export, sample, add_label, &labeller);
 
 	id = user_data_table__add(&profile->sums, &key, key_size(labeller.nr));
-	if (profile->strings.failed || profile->frames.failed || profile->stacks.failed ||
-	    profile->sums.failed)
+	if (profile->strings.failed || profile->frames.failed || profile->mappings.failed ||
+	    profile->stacks.failed || profile->sums.failed)
 		return -ENOMEM;
 
 	user_data_sum__add(user_data_table__extra(&profile->sums, id), &one);

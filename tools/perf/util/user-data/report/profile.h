@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 #include "user-data/report/export.h"
+#include "user-data/report/origin.h"
 #include "user-data/report/table.h"
 
 struct addr_location;
@@ -23,13 +24,26 @@ struct perf_sample;
 
 /*
  * A frame. In a frame of an interpreter, @file is the source file, @first_line and @line are
- * plain numbers, and @dso is "[interpreted]". In any other frame, @file is the DSO. Only a frame
- * without a symbol has an @address. The members before @line say which function it is.
+ * plain numbers, and @dso is "[interpreted]". In any other frame, @file is the DSO. The members
+ * before @line say which function it is. The rest are only for pprof: @mapping is a number in its
+ * table, @address lies in that mapping, and @is_unnamed leaves the function for a store to find.
  */
 struct user_data_profile_frame {
 	u32	dso, function, file;
 	u32	first_line, line;
+	u32	mapping;
+	bool	is_unnamed;
 	u64	address;
+};
+
+/*
+ * The code of one DSO, where the first process with a sample in it had it. @offset is that of
+ * @start in the file. With @has_unnamed, some frame in it has @is_unnamed.
+ */
+struct user_data_profile_mapping {
+	u32	dso, build_id;
+	u64	start, limit, offset;
+	bool	has_unnamed;
 };
 
 /* A label. Its @value is an integer if @is_number is set, and else the number of a string. */
@@ -67,6 +81,8 @@ struct user_data_profile_event {
 	struct user_data_sum	total;
 	u64			frequency;
 	bool			is_tracepoint, is_clock;
+	/* A bit for each &enum origin that its samples tell. */
+	u8			origins;
 };
 
 /* One sample, with the number of its @sum. For a wait, @state is "blocked" or "preempted". */
@@ -80,13 +96,15 @@ struct user_data_profile_sample {
  * @as_roots: the profile is for a flame graph, so each sum is of one process. A sum then has
  *	one label for each name of @export, which is 0 where the value does not apply, unless
  *	@export has all values. Without @as_roots, a sum has the labels that its samples have, and
- *	"comm" is one of those.
+ *	one for each &enum origin.
  * @by_thread: with @as_roots, each sum is of one thread
  * @keeps_samples: also keep each sample in @samples
  * @event: the name of the only event to add up, or %NULL for all
  * @export: which values become labels
  * @strings: the strings, which are all printable. The first is empty.
  * @frames: the frames, each with a &struct user_data_profile_frame as its extra
+ * @mappings: each with a &struct user_data_profile_mapping as its extra
+ * @origins: the threads, each with the number of a string, or 0, for each &enum origin
  * @interpreted: the addresses of interpreters' frames, each with its number in @frames
  * @stacks: the stacks, each of which is the numbers of its frames from the innermost
  * @events: the names of the events, each with a &struct user_data_profile_event as its extra
@@ -100,7 +118,8 @@ struct user_data_profile {
 	bool				as_roots, by_thread, keeps_samples;
 	char				*event;
 	struct user_data_export		export;
-	struct user_data_table		strings, frames, interpreted, stacks, events, sums;
+	struct user_data_table		strings, frames, mappings, origins, interpreted;
+	struct user_data_table		stacks, events, sums;
 	struct strbuf			samples;
 	u64				start, end;
 	struct strbuf			scratch[3];

@@ -65,10 +65,12 @@ class Sums:
         perf_profile.start(as_roots, by_thread, keeps_samples, has_all, os.fsencode(event or ""),
                            [(name.encode(), name in numeric) for name in self.names])
 
-    def check(self) -> List[Event]:
+    def check(self, allow_empty: bool = False) -> List[Event]:
         """Check the options after the last sample, when the keys of all labels are known."""
         perf_profile.finish()
         events = [Event(*each) for each in perf_profile.events()]
+        if allow_empty:
+            return events
         if not events:
             sys.exit("There are no samples to export.")
         if self.event and all(each.name != self.event for each in events):
@@ -77,7 +79,9 @@ class Sums:
 
         unseen = {name for name, seen in zip(self.names, perf_profile.seen()) if not seen}
         if unseen:
-            sys.exit(f"No sample has user data named {', '.join(sorted(unseen))}.")
+            sys.exit(f"No sample has user data named {', '.join(sorted(unseen))}."
+                     + (" For pprof's labels cgroup, container and unit, record with --all-cgroups."
+                        if unseen & {"cgroup", "container", "unit"} else ""))
         return events
 
     def say_chosen(self, chosen: List[Event], events: List[Event], unit: str = "") -> None:
