@@ -5,15 +5,15 @@ ARCH		?= x86_64
 PROFILE		?= fast
 BUILD_DIR	?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/perf-user-data
 export BASE ARCH PROFILE BUILD_DIR KERNEL_SRC SINCE ONLY TESTS NEWER ACCEL CONFIG
-export PMU SKID STOCK SEED RUNS SAMPLES ATTRS TIME_LIMIT
+export PMU SKID STOCK SEED RUNS SAMPLES ATTRS CONTAINERS TIME_LIMIT
 
 # CMD is for the guest's shell, so make must not expand its dollar signs.
 unexport CMD
 MAKEOVERRIDES :=
 export GUEST_CMD := $(value CMD)
 
-TARGETS := demo test apply deb build paths run shell bench bench-numa stress fuzz test-stock test-deb
-TARGETS += test-gdb test-pythons test-viewers lint lint-series lint-configs patches
+TARGETS := demo test apply deb build paths run shell bench bench-numa stress soak fuzz test-stock
+TARGETS += test-deb test-gdb test-pythons test-viewers lint lint-series lint-configs patches
 
 .NOTPARALLEL:
 .PHONY: help $(TARGETS)
@@ -32,6 +32,7 @@ help:
 	@echo 'make bench [STOCK=1]       count the instructions per sample, next to BPF'
 	@echo 'make bench-numa            count the values that NUMA balancing hides'
 	@echo 'make stress [SEED=N]       sample changing tasks on a debug kernel, and print the coverage'
+	@echo 'make soak [CONTAINERS=N]   leave perf running while 2,000 containers come and go'
 	@echo "make fuzz [SEED=N RUNS=N]  run the fuzzers of libuserdata and perf under AddressSanitizer"
 	@echo 'make test-stock            show that the tests of the fixes fail without them'
 	@echo 'make test-gdb [SEED=N]     compare all variables of perf and CPython with gdb'

@@ -54,6 +54,10 @@ printf '\nFollowing the processes of a machine, in guest time:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_machine.py" "$out/perf-programs" "$out/gofmt")"
 
+printf '\nLeaving perf running at 19 Hz, in guest instructions:\n'
+guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_fleet.py" "$out/perf-programs")"
+
 printf '\nWhat each preset adds to a sample, in guest instructions and bytes:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${newer[@]}")"

@@ -50,6 +50,18 @@ install_complete_perf() {
 	done
 }
 
+# add_service ROOT: nothing enables it, not even 'systemctl preset-all' on a new machine.
+add_service() {
+	local source=$top/scripts/service
+
+	install -Dm644 -t "$1/usr/lib/systemd/system" "$source"/perf-user-data*
+	install -Dm644 /dev/stdin "$1/usr/lib/systemd/system-preset/90-perf-user-data.preset" \
+		<<<"disable perf-user-data.service"
+	install -D -t "$1$deb_prefix/libexec" "$source/profiles"
+	install -Dm644 "$source/default" "$1/etc/default/perf-user-data"
+	install -Dm644 /dev/stdin "$1/DEBIAN/conffiles" <<<"/etc/default/perf-user-data"
+}
+
 # make_perf_deb DIR
 make_perf_deb() {
 	local root=$1/root prefix=$1/root$deb_prefix depends
@@ -57,6 +69,7 @@ make_perf_deb() {
 	mkdir -p "$root"/usr/{bin,share/man/man1}
 	install_complete_perf "$root"
 	add_programs "$prefix"
+	add_service "$root"
 	rm "$prefix/bin/trace"
 	"${cross}strip" "$prefix/bin/perf"
 	install -Dm644 "$top/LICENSE" "$root/usr/share/doc/perf-user-data/copyright"
@@ -72,6 +85,7 @@ make_perf_deb() {
 	depends=$(library_dependencies "$prefix"/bin/{perf,count-by-tls,demo-server,user-data-bench})
 	build_deb "$root" perf-user-data "$depends, python3:any" <<-END
 		Recommends: man-db
+		Suggests: curl, systemd
 		Section: devel
 		Description: perf that splits a profile by request, query or any variable
 		 The command is perf-user-data. Its option --user-data needs a kernel with

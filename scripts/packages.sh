@@ -12,9 +12,9 @@ x86_64_packages=(qemu-system-x86)
 arm64_packages=(clang g++-aarch64-linux-gnu lld qemu-system-arm)
 runtime_packages=(default-jdk-headless golang-go musl-tools php-cli postgresql ruby)
 perf_test_packages=(
-	"${runtime_packages[@]}" chromium clang dwz gdb gunicorn libc++-dev libc++abi-dev libc6-dbg
+	"${runtime_packages[@]}" chromium clang curl dwz gdb gunicorn libc++-dev libc++abi-dev libc6-dbg
 	libcap2-bin libdebuginfod1 libfcgi-bin linux-perf iproute2 lld php-fpm python3-dbg
-	python3-uvicorn strace uwsgi-core uwsgi-plugin-python3
+	python3-uvicorn strace systemd uwsgi-core uwsgi-plugin-python3
 )
 deb_packages=(
 	asciidoctor clang cpio debhelper dwarves kmod libbabeltrace-dev libdebuginfod-dev

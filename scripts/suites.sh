@@ -165,6 +165,11 @@ perf_foreign() {
 		user_data_types_{c,cxx,rust}.sh
 }
 
+# The packaged units, under systemd.
+service() {
+	record service.tap /usr/bin/python3 -B "$(dirname "$0")/tests/run.py" service.py
+}
+
 perf_host() {
 	perf_suites "${host_suites[@]}"
 }

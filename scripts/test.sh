@@ -105,6 +105,7 @@ test_perf() {
 	test_perf_host
 	alongside in_guest perf-numa --numa -- perf_suites user_data_names_numa.sh
 	alongside in_guest perf-icount --icount -- perf_suites user_data_depths.sh
+	alongside in_guest service -- service
 	alongside in_guest perf-2 -- perf_guest
 }
 
