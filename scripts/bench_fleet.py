@@ -28,7 +28,8 @@ SERVICES = [
     (50, ['/usr/bin/python3', '-I', '-S', '-c', '''import sys
 def work(n): return work(n - 1) if n else sum(range(4000))
 while sys.stdin.readline(): work(15); print(flush=True)''']),
-    (25, ['ruby', '--disable-gems', '-e', '''def work(n) = n > 0 ? work(n - 1) : (1..4000).sum { _1 }
+    (25, ['ruby', '--disable-gems', '-e', '''def work(n)
+n > 0 ? work(n - 1) : (1..4000).sum { _1 } end
 $stdout.sync = true; (work(13); puts) while gets''']),
     (25, ['php', '-n', '-r', '''function work($n) {
     if ($n) return work($n - 1); for ($i = 0; $i < 4000; $i++) $n += $i; }

@@ -31,7 +31,8 @@ def read_request(path, request):
     """Returns the kind of store, the labels of the series, and the profile."""
     (series,) = request.pop('series')
     (sample,) = series.pop('samples')
-    labels, profile = series.pop('labels'), base64.b64decode(sample.pop('rawProfile'), validate=True)
+    labels = series.pop('labels')
+    profile = base64.b64decode(sample.pop('rawProfile'), validate=True)
     assert not (request or series or sample), 'unknown fields'
 
     kind = {'/push.v1.PusherService/Push': 'pyroscope', '/api/profiles/writeraw': 'parca'}[path]
@@ -91,7 +92,8 @@ class Uploads(StoreTest):
     def test_store_that_is_down_loses_nothing_within_the_bound(self):
         self.profiles()
         for number in range(8):
-            (self.dir / f'profiles/{number}.pb.gz').write_text('bad' if number == 6 else str(number))
+            (self.dir / f'profiles/{number}.pb.gz').write_text(str(number))
+        (self.dir / 'profiles/6.pb.gz').write_text('bad')
 
         self.store.is_down = True
         self.assertIn('kept for another try', self.profiles('convert', 'upload').stderr)
@@ -125,7 +127,8 @@ class Units(StoreTest):
         (self.dir / 'service.d').mkdir()
         (self.dir / 'service.d/log.conf').write_text(
             f'[Service]\nStandardOutput=append:{self.dir}/log\nTimeoutSec={PATIENCE}\n'
-            f'Environment=PERF_EXEC_PATH={os.environ["PERF_EXEC_PATH"]} PATH={os.environ["PATH"]}\n')
+            f'Environment=PERF_EXEC_PATH={os.environ["PERF_EXEC_PATH"]}\n'
+            f'Environment=PATH={os.environ["PATH"]}\n')
 
         os.makedirs('/usr/lib/perf-user-data/libexec', exist_ok=True)
         shutil.copy(SOURCE / 'profiles', '/usr/lib/perf-user-data/libexec')
@@ -149,7 +152,8 @@ class Units(StoreTest):
         self.systemd = subprocess.Popen(
             ['sh', '-c', f'echo 0 >{cgroup}/cgroup.procs && exec unshare --pid --mount-proc '
              '--kill-child --cgroup sh -c "umount /sys/fs/cgroup && mount -t tmpfs none /run && '
-             'mount -t cgroup2 none /sys/fs/cgroup && exec /lib/systemd/systemd --unit=test.target"'],
+             'mount -t cgroup2 none /sys/fs/cgroup && '
+             'exec /lib/systemd/systemd --unit=test.target"'],
             env={'PATH': os.defpath, 'container': 'test', 'SYSTEMD_UNIT_PATH': str(self.dir),
                  'SYSTEMD_GENERATOR_PATH': '/nonexistent'}, stdin=subprocess.DEVNULL)
         self.addCleanup(self.systemd.wait)

@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <internal/lib.h>
 #include <linux/bitmap.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 
 #include "util/data.h"
@@ -26,8 +27,8 @@
 #include "util/unfinished.h"
 
 /* These are in the misc of a spare record. With the second, the next record has more. */
-#define MISC_SPARE	(1 << 0)
-#define MISC_MORE	(1 << 1)
+#define MISC_SPARE	BIT(0)
+#define MISC_MORE	BIT(1)
 
 #define MAX_PIECE	(60 * 1024)
 #define WINDOW		(256 * 1024)
@@ -52,7 +53,7 @@ int spare_feature__write(int feat, const void *data, size_t size, spare_write_fn
 		size_t whole;
 
 		piece = min_t(size_t, (size - done), MAX_PIECE);
-		whole = max(least, (size_t)PERF_ALIGN(sizeof(*record) + piece, sizeof(u64)));
+		whole = max_t(size_t, least, PERF_ALIGN(sizeof(*record) + piece, sizeof(u64)));
 		record = calloc(1, whole);
 		if (!record)
 			return -ENOMEM;

@@ -13,6 +13,7 @@
 #include "bind/binder.h"
 #include "resolve/find.h"
 #include "resolve/pids.h"
+#include "runtimes/runtime.h"
 
 #define DELETED_SUFFIX	" (deleted)"
 
@@ -22,14 +23,18 @@ static void choose_reach(struct binder *binder, bool has_exes)
 	const struct requests *requests = binder->requests;
 	bool has_variable = false;
 
-	for (unsigned int i = 0; i < requests->nr; i++)
-		has_variable |= !requests->all[i].runtime && !request__is_for_keys(&requests->all[i]);
+	for (unsigned int i = 0; i < requests->nr; i++) {
+		if (!requests->all[i].runtime && !request__is_for_keys(&requests->all[i]))
+			has_variable = true;
+	}
 
 	binder->only_chosen = has_exes && !(has_variable && requests->has_auto);
 	for (unsigned int i = 0; i < requests->nr; i++) {
 		const struct request *request = &requests->all[i];
+		bool is_auto = request->runtime && !request->runtime->everywhere;
 
-		if (request__is_for_keys(request) || (request->runtime && !binder->only_chosen))
+		if (request__is_for_keys(request) || (request->runtime && !has_exes) ||
+		    (is_auto && !binder->only_chosen))
 			binder->for_all |= BIT_ULL(i);
 	}
 }
@@ -132,7 +137,7 @@ void binder__plan(struct binder *binder, u64 mask, struct exe *exe, bool chosen,
 
 		err = request__plan(request, binder->requests->schema, plan, program);
 
-		/* The files of a process that has gone cannot be opened, which is nobody's fault. */
+		/* The files of a process that has gone cannot be opened. That is no refusal. */
 		if (is_refusal(err) && program__has_gone(program))
 			err = program__cannot_read(program, ESRCH);
 		if (is_refusal(err) && !program->linking)
@@ -219,7 +224,8 @@ int binder__bind(struct binder *binder, enum perf_user_data_target target, int f
 static void set_layout(struct binder *binder, struct exe_copy *copy, struct layout *layout)
 {
 	if (copy->layout && copy->layout != layout) {
-		ioctl(binder->set, PERF_EVENT_IOC_UNBIND_USER_DATA, (unsigned long)copy->layout->id);
+		ioctl(binder->set, PERF_EVENT_IOC_UNBIND_USER_DATA,
+		      (unsigned long)copy->layout->id);
 		copy->layout->has_file = false;
 	}
 
@@ -265,7 +271,8 @@ void binder__bind_copy(struct binder *binder, struct exe_copy *copy, const struc
 		if (!layout || copy->changes != exe->changes)
 			layout = binder__publish(binder, exe, exe->plan.layout, FOR_A_FILE);
 
-		if (layout && binder__bind(binder, PERF_USER_DATA_TARGET_EXE, fd, &exe->plan, layout))
+		if (layout &&
+		    binder__bind(binder, PERF_USER_DATA_TARGET_EXE, fd, &exe->plan, layout))
 			layout = NULL;
 
 		set_layout(binder, copy, layout);

@@ -91,7 +91,8 @@ void diagnosis__go_live(struct diagnosis *diagnosis)
 	diagnosis->is_live = true;
 	schema__for_each_layout(diagnosis->requests->schema, layout) {
 		if (layout->problem)
-			tell_once(diagnosis, layout->program, layout->problem_kind, layout->problem);
+			tell_once(diagnosis, layout->program, layout->problem_kind,
+				  layout->problem);
 	}
 }
 

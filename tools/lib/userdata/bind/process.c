@@ -92,6 +92,9 @@ static void bind_process(struct process *process, struct binder *binder, const s
 	err = program->mem < 0 ? program->mem_errno :
 	      binder__bind(binder, PERF_USER_DATA_TARGET_MM, program->mem, plan, layout);
 	process->layout = err ? NULL : layout;
+	if (process->layout)
+		log__print(USERDATA_LOG_DEBUG, "process %d is bound%s", process->pid,
+			   plan__has_keys(plan) ? ", with keys" : "");
 	if (!err || !layout)
 		return;
 

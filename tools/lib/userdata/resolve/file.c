@@ -124,7 +124,8 @@ bool elf_file__search(const struct elf_file *file, u64 offset, u64 size, const c
 
 	/* The steps overlap, so that each match is whole in exactly one of them. */
 	for (u64 done = 0; buf && !ended && done < size; done += SEARCH_STEP) {
-		ssize_t got = pread(file->elf.fd, buf, min_t(u64, room, size - done), offset + done);
+		ssize_t got = pread(file->elf.fd, buf, min_t(u64, room, size - done),
+				    offset + done);
 
 		if (got <= 0)
 			break;

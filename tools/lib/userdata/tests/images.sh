@@ -181,7 +181,8 @@ save_backend() (
 
 	describe() {
 		"${psql[@]}" "select format('%s sql=%s query=%s query_id=%s user=%s database=%s',
-			pid, query, 'select pg_sleep(\$1), \$2', query_id, usename, datname)
+			pid, query, 'select pg_sleep(\$1), \$2', query_id, usename, datname) ||
+			' application_name=' || application_name
 			from pg_stat_activity where wait_event = 'PgSleep'" >expected &&
 			[ -s expected ]
 	}

@@ -50,6 +50,7 @@ queries() {
 # one that does its work in its commit.
 with_pgbench() {
 	local mode bench=("$bin/pgbench" -n -h "$dir" -U test) rounds=8
+	local client='user="test" database="postgres" application_name="pgbench"'
 
 	"${psql[@]}" <<-'SQL'
 		create extension pg_stat_statements;
@@ -94,7 +95,7 @@ with_pgbench() {
 			-p "$server" -- "${bench[@]}" -M $mode -t 5 -f "$tmp/insert.sql" postgres \
 			>/dev/null
 		same "$1, $mode: a commit is of its statement" \
-			'20 "INSERT INTO orders VALUES ($1, $2)" user="test" database="postgres"' \
+			'20 "INSERT INTO orders VALUES ($1, $2)" '"$client" \
 			"$(values | sed 's/^sql="INSERT.* query=//; s/ query_id=[^ ]*//' | tally)"
 	done
 }

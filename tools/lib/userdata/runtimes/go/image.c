@@ -32,7 +32,8 @@ static bool add_relocations(struct go_image *image, int fd, const GElf_Shdr *shd
 		const Elf64_Rela *rela = &some[i % ARRAY_SIZE(some)];
 		ssize_t size = min(nr - i, ARRAY_SIZE(some)) * sizeof(*some);
 
-		if (rela == some && pread(fd, some, size, shdr->sh_offset + i * sizeof(*some)) != size)
+		if (rela == some &&
+		    pread(fd, some, size, shdr->sh_offset + i * sizeof(*some)) != size)
 			return false;
 		if (!ELF64_R_SYM(rela->r_info))
 			all[image->nr_relocations++] = (struct go_relocation) {

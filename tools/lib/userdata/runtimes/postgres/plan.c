@@ -99,13 +99,29 @@ static void give(struct tree *tree, enum postgres_part part, enum userdata_type 
 	tree__give(tree, ROLE_EXTRA + part - POSTGRES_QUERY, part, type, tree->reading.slots[slot]);
 }
 
+/* The statement is worth having even from a server that does not show this setting. */
+static void add_application(struct tree *tree)
+{
+	static const char name[] = "application_name";
+	struct program *program = tree->program;
+	u8 node;
+
+	if (module__find(program->modules[0], name, &(struct elf_symbol) { }))
+		return;
+
+	node = add_variable(tree, name, 0);
+	node = tree__add(tree, .parent = node, .load = program->word, NODE_STRING(NAMEDATALEN));
+	tree->reading.slots[POSTGRES_APPLICATION_NAME] = node;
+	give(tree, POSTGRES_APPLICATION, USERDATA_TYPE_STRING, POSTGRES_APPLICATION_NAME);
+}
+
 static int postgres_from_file(struct preset *preset)
 {
 	const struct expression *expr = preset->expr;
 	struct program *program = preset->tree.program;
 	const struct offsets *at = versions;
 	struct tree *tree = &preset->tree;
-	u8 *slots = tree->reading.slots, text, setting;
+	u8 *slots = tree->reading.slots, text;
 	u16 size = expr->size ?: SHAPE_SIZE;
 	int err = identify(program, &at);
 
@@ -122,11 +138,7 @@ static int postgres_from_file(struct preset *preset)
 					 NODE_STRING(size + 1));
 	slots[POSTGRES_CONFORMING] = add_variable(tree, "standard_conforming_strings", 1);
 
-	setting = add_variable(tree, "application_name", 0);
-	slots[POSTGRES_APPLICATION_NAME] = tree__add(tree, .parent = setting, .load = program->word,
-						     NODE_STRING(NAMEDATALEN));
-	give(tree, POSTGRES_APPLICATION, USERDATA_TYPE_STRING, POSTGRES_APPLICATION_NAME);
-
+	add_application(tree);
 	if (program->word == WORD) {
 		add_status(tree, size + 1);
 		add_port(tree, at);

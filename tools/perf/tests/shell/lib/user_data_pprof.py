@@ -21,7 +21,7 @@ class Pprof(ScriptTest):
         self.export_pprof()
         tags = re.findall(r"\( *([\d.]+)%\): (.*)", self.pprof("-tags"))
         self.assertEqual({name: float(share) for share, name in tags}, {
-            "server": 100, "42": 60, "7": 20, "0": 20,
+            "server": 100, str(os.getpid()): 100, "42": 60, "7": 20, "0": 20,
             "select 1": 60, SHOWN.replace('\\"', '"'): 20, "[null]": 20})
         self.assertIn("Type: cpu", self.pprof("-top"))
         self.assertEqual(self.top(), {"parse": (8, 8), "main": (2, 10)})
@@ -56,7 +56,7 @@ class Pprof(ScriptTest):
             strings = [text.decode() for text in profile[6]]
             self.assertEqual(strings[0], "")
             for table in (3, 4, 5):
-                ids = [message(each)[1][0] for each in profile[table]]
+                ids = [message(each)[1][0] for each in profile.get(table, [])]
                 self.assertEqual(ids, list(range(1, len(ids) + 1)))
             for each in profile[1] + profile[11]:
                 self.assertRegex(strings[message(each)[1][0]], r"^\w+$")

@@ -75,7 +75,7 @@ class Exports(PerfTest):
             sets = [[f"{texts[label[1][0]]}={texts[label[2][0]]}"
                      for label in map(message, message(sample).get(3, []))]
                     for sample in profile[2]]
-            sets = [[label for label in each if label != "comm=server"] for each in sets]
+            sets = [set(each) - {"comm=server", "pid=100", "tid=100"} for each in sets]
         elif export == "json":
             sets = [[f"{name}={value}" for name, value in
                      {**each.get("user_data", {}), **each.get("user_data_missing", {})}.items()]
@@ -90,8 +90,9 @@ class Exports(PerfTest):
         stacks = Counter()
         if export == "pprof":
             profile = message(data)
-            names = [profile[6][message(each)[2][0]].decode() for each in profile[5]]
-            frames = [names[message(message(each)[4][0])[1][0] - 1] for each in profile[4]]
+            names = [profile[6][message(each)[2][0]].decode() for each in profile.get(5, [])]
+            frames = [names[message(each[4][0])[1][0] - 1] if 4 in each else "[unknown]"
+                      for each in map(message, profile[4])]
             for sample in map(message, profile[2]):
                 stack = [frames[frame - 1] for frame in varints(sample[1][0])]
                 stacks[tuple(stack[::-1])] += next(varints(sample[2][0]))
@@ -221,7 +222,7 @@ class Names(Exports):
         self.assertEqual([(node["n"], node["c"][0]["v"])
                           for node in json.loads(self.export("flamegraph"))["c"][0]["c"][:2]],
                          [("<module>", 2), ("<module>", 1)])
-        top = self.top("-filefunctions", "-hide=unknown")
+        top = self.top("-filefunctions", "-show=module")
         self.assertEqual(top, {"<module> a.py": 2, "<module> b (old).py": 1})
 
     def test_address_without_symbol(self):
@@ -359,7 +360,7 @@ class Labels(Exports):
     def test_own_labels_stay(self):
         self.write(labelled(b"comm", b"udata:comm", b"pprof::base"))
         self.check("pprof", [], ["udata:comm=v"], ["udata:udata:comm=v"], ["udata:pprof::base=v"])
-        self.assertEqual(self.top("-tagfocus=comm=^server$"), {"[unknown]": 3})
+        self.assertEqual(self.top("-tagfocus=comm=^server$"), {"[server]": 3})
         self.check("pprof", ["comm"], [])
         self.check("pprof", ["udata:comm"], ["udata:comm=v"], [])
         self.assertIn("comm=v;server;", self.export("stackcollapse", "comm").decode())

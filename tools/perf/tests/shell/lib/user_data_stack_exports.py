@@ -76,6 +76,9 @@ class Recorded(ScriptTest):
         functions = [message(each) for each in profile[5]]
         frames = []
         for location in map(message, profile[4]):
+            if 4 not in location:
+                frames.append(("[unknown]", 0, 0))
+                continue
             place = message(location[4][0])
             function = functions[place[1][0] - 1]
             frames.append((profile[6][function[2][0]].decode(), sum(place.get(2, [])),

@@ -237,11 +237,17 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 	return 0;
 }
 
-void user_data_request__config(struct user_data_request *request, struct perf_session *session,
-			       const struct record_opts *opts, user_data_writer write, void *arg)
+void user_data_request__date(struct user_data_request *request, struct perf_session *session,
+			     const struct record_opts *opts)
 {
 	if (request->session)
 		user_data_clock__stamp(&session->header, opts);
+}
+
+void user_data_request__config(struct user_data_request *request, struct perf_session *session,
+			       const struct record_opts *opts, user_data_writer write, void *arg)
+{
+	user_data_request__date(request, session, opts);
 	user_data_waits__config(request->waits, write, arg);
 }
 

@@ -82,6 +82,9 @@ int user_data_request__apply(struct user_data_request *request, struct evlist *e
 /* Call this after evlist__config(), and before the header is written. @write adds records. */
 void user_data_request__config(struct user_data_request *request, struct perf_session *session,
 			       const struct record_opts *opts, user_data_writer write, void *arg);
+/* Note the time of day again for a new file, since the clock of the samples drifts from it. */
+void user_data_request__date(struct user_data_request *request, struct perf_session *session,
+			     const struct record_opts *opts);
 
 /*
  * Returns for how many milliseconds perf may wait for a ring to fill, or -1. At a low frequency

@@ -19,6 +19,7 @@
 #include "util/sample.h"
 #include "user-data/record/rotation.h"
 #include "user-data/record/sift.h"
+#include "user-data/record/tasks.h"
 
 #define MAX_RECORD	(PERF_SAMPLE_MAX_SIZE - sizeof(u64))
 /* How much is gathered for one write. */
@@ -153,6 +154,7 @@ static int add_record(struct sieve *sieve, struct mmap *map, union perf_event *e
 	} else {
 		size = event->header.size;
 		memcpy(out, event, size);
+		user_data_tasks__note(event);
 	}
 
 	if (size && !map->core.overwrite && user_data_rotation__note((union perf_event *)out))
@@ -192,8 +194,9 @@ static int start(struct sieve *sieve, struct mmap *map, size_t first_part)
 	evlist__for_each_entry(sieve->evlist, evsel)
 		sieve->schema = evsel->user_data ?: sieve->schema;
 
-	if (!sieve->schema || (!userdata_schema__needs_sifting(sieve->schema) &&
-			       !map->core.overwrite && !user_data_rotation__is_under_way()))
+	if (!sieve->schema ||
+	    (!userdata_schema__needs_sifting(sieve->schema) && !map->core.overwrite &&
+	     !user_data_rotation__is_under_way() && !user_data_tasks__are_kept()))
 		return 0;
 
 	sieve->room = malloc(sizeof(*sieve->room));

@@ -55,7 +55,7 @@ static int origin_check(struct user_data_column *column, struct evlist *evlist)
 	    evlist__find_user_data(evlist, column->name, NULL))
 		return 0;
 
-	ui__error("The sort key `%s' needs the cgroups of the samples: record with --all-cgroups.\n",
+	ui__error("The sort key `%s' needs cgroups: record with --all-cgroups.\n",
 		  column->name);
 	return -ESRCH;
 }

@@ -213,7 +213,7 @@ static const char * const remedies[USERDATA_STATE_MAX] = {
 	[USERDATA_OTHER_PROGRAM] =
 		"If the workload only starts the program, name that with --user-data-exe",
 	[USERDATA_UNBOUND] =
-		"See which programs 'perf report --header-only' lists as refused, or record for longer",
+		"Look for refusals in 'perf report --header-only', or record for longer",
 	[USERDATA_NOT_RECORDED] =
 		"Check --user-data-event",
 	[USERDATA_CUT] =

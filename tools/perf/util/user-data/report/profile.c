@@ -165,10 +165,14 @@ static int add_native(struct user_data_profile *profile, struct map *map, struct
 	if (strbuf_addch(key, NATIVE_KEY))
 		return -ENOMEM;
 
-	if (profile->as_roots ? strbuf_add(key, dso, strlen(dso) + 1) :
-	    place_native(profile, &frame, map, dso, sym, ip) ||
-	    strbuf_add(key, (u64[]){ frame.mapping, frame.address }, 2 * sizeof(u64)))
+	if (profile->as_roots) {
+		if (strbuf_add(key, dso, strlen(dso) + 1))
+			return -ENOMEM;
+	} else if (place_native(profile, &frame, map, dso, sym, ip) ||
+		   strbuf_add(key, &frame.mapping, sizeof(frame.mapping)) ||
+		   strbuf_add(key, &frame.address, sizeof(frame.address))) {
 		return -ENOMEM;
+	}
 
 	function = key->len;
 	if (add_function(key, sym, may_be_inlined))
@@ -344,7 +348,8 @@ static const u32 *find_origins(struct labeller *l, struct perf_sample *sample,
 			    l->origins >> ORIGIN_CGROUP ? sample->cgroup : 0 };
 	u32 before = profile->origins.nr;
 	u32 id = user_data_table__add(&profile->origins, key, sizeof(key));
-	u32 *strings = profile->origins.failed ? NULL : user_data_table__extra(&profile->origins, id);
+	u32 *strings = profile->origins.failed ? NULL : user_data_table__extra(&profile->origins,
+									       id);
 	char text[PATH_MAX];
 
 	for (int origin = 0; strings && id == before && origin < ORIGIN_MAX; origin++) {
