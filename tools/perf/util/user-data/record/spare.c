@@ -5,6 +5,7 @@
  */
 #include <stdint.h>
 
+#include "util/data.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/header.h"
@@ -34,6 +35,9 @@ int perf_session__write_spare_user_data(struct perf_session *session, bool *is_b
 	struct evsel *evsel;
 	int err = 0;
 	u32 id;
+
+	if (session->data->is_pipe)
+		return 0;
 
 	evlist__for_each_entry(evlist, evsel) {
 		if (err || !evlist__first_user_data(evlist, evsel))

@@ -118,8 +118,8 @@ static u32 find_mapping(struct user_data_profile *profile, struct map *map, cons
 	if (profile->mappings.nr == before)
 		return id;
 
-	if (dso && dso__has_build_id(dso))
-		build_id__snprintf(dso__bid(dso), build_id, sizeof(build_id));
+	for (size_t i = 0; dso && i < dso__bid(dso)->size && i < BUILD_ID_SIZE; i++)
+		sprintf(build_id + 2 * i, "%02x", dso__bid(dso)->data[i]);
 
 	mapping = user_data_table__extra(&profile->mappings, id);
 	mapping->dso = user_data_profile__string(profile, name);
