@@ -137,7 +137,7 @@ void binder__plan(struct binder *binder, u64 mask, struct exe *exe, bool chosen,
 
 		err = request__plan(request, binder->requests->schema, plan, program);
 
-		/* The files of a process that has gone cannot be opened. That is no refusal. */
+		/* What is read from a process that has gone, or from its files, means nothing. */
 		if (is_refusal(err) && program__has_gone(program))
 			err = program__cannot_read(program, ESRCH);
 		if (is_refusal(err) && !program->linking)

@@ -193,14 +193,6 @@ int program__open_process(struct program *program, pid_t pid)
 	return err;
 }
 
-/* No process has anything at the address 0, but only one that has gone says so without an error. */
-bool program__has_gone(struct program *program)
-{
-	char byte;
-
-	return program->mem >= 0 && !pread(program->mem, &byte, 1, 0);
-}
-
 static int needs_process(struct program *program)
 {
 	return program__fail(program, USERDATA_ERR_NEEDS_PROCESS, "this needs a running %s",
@@ -272,6 +264,30 @@ int program__auxv(struct program *program, u64 type, u64 *value)
 			*value = word_at(buf + at + program->word, program->word);
 	}
 	return 0;
+}
+
+/*
+ * An address space can outlast an exec: for a moment, or for good after a vfork(). So compare it
+ * with the one that the process has now, by the random bytes that each exec leaves on the stack.
+ */
+bool program__has_gone(struct program *program)
+{
+	char then[16] = "", now[sizeof(then)] = "";
+	struct program again;
+	bool gone;
+	u64 at;
+
+	if (program->mem < 0)
+		return false;
+
+	program__init(&again, NULL);
+	again.word = program->word;
+	program__attach(&again, program->pid);
+	gone = program__auxv(&again, AT_RANDOM, &at) ||
+	       program__peek(program, at, then, sizeof(then)) !=
+	       program__peek(&again, at, now, sizeof(now)) || memcmp(then, now, sizeof(now));
+	program__exit(&again);
+	return gone;
 }
 
 int program__exe_bias(struct program *program, u64 *bias)

@@ -173,11 +173,11 @@ class Soak(FleetTest):
 
         most = recorder.kib("VmHWM")
         recorder.end()
+        if IS_LONG:
+            self.judge(use, most, [os.path.getsize(path) for path in recorder.files()])
         self.check_values(recorder.files())
         self.assertFalse([line for line in recorder.log if line.startswith("--user-data")])
         self.assertLess(most * 1024, 64e6)
-        if IS_LONG:
-            self.judge(use, most, [os.path.getsize(path) for path in recorder.files()])
 
     def next_file(self, recorder):
         if not IS_LONG:

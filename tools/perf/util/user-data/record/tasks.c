@@ -12,7 +12,6 @@
 #include <string.h>
 
 #include "util/event.h"
-#include "util/record.h"
 #include "util/strbuf.h"
 #include "util/synthetic-events.h"
 #include "user-data/intmap.h"
@@ -105,8 +104,7 @@ static int gather(const struct perf_tool *tool __maybe_unused, union perf_event 
 }
 
 /* Add the records for @pid to the batch, unless they have been kept. */
-static void describe(const struct perf_tool *tool, struct machine *machine,
-		     const struct record_opts *opts, long pid)
+static void describe(const struct perf_tool *tool, struct machine *machine, long pid)
 {
 	size_t start = batch.len, size;
 	struct task *task;
@@ -117,8 +115,8 @@ static void describe(const struct perf_tool *tool, struct machine *machine,
 	}
 
 	if (pid == CGROUPS ? perf_event__synthesize_cgroups(tool, gather, machine) :
-	    perf_event__synthesize_process(tool, pid, gather, machine,
-					   opts->synth & PERF_SYNTH_MMAP, opts->record_data_mmap))
+	    perf_event__synthesize_process(tool, pid, gather, machine, /*needs_mmap=*/true,
+					   /*mmap_data=*/false))
 		return;
 
 	size = batch.len - start;
@@ -145,7 +143,6 @@ static int flush(size_t least, int (*write)(void *to, void *buf, size_t size), v
 }
 
 int user_data_tasks__write(const struct perf_tool *tool, struct machine *machine,
-			   const struct record_opts *opts,
 			   int (*write)(void *to, void *buf, size_t size), void *to)
 {
 	struct hashmap_entry *entry, *next;
@@ -163,10 +160,10 @@ int user_data_tasks__write(const struct perf_tool *tool, struct machine *machine
 		      flush(BATCH_SIZE, write, to);
 	}
 
-	describe(tool, machine, opts, CGROUPS);
+	describe(tool, machine, CGROUPS);
 	while (!err && (each = readdir(proc))) {
 		if (atol(each->d_name) > 0)
-			describe(tool, machine, opts, atol(each->d_name));
+			describe(tool, machine, atol(each->d_name));
 		err = flush(BATCH_SIZE, write, to);
 	}
 

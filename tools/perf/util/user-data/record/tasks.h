@@ -7,7 +7,6 @@
 
 struct machine;
 struct perf_tool;
-struct record_opts;
 union perf_event;
 
 /* From now on, each side-band record of the whole machine goes to user_data_tasks__note(). */
@@ -19,7 +18,6 @@ void user_data_tasks__note(const union perf_event *event);
 
 /* Pass @write the records that describe all cgroups and processes, for the start of a file. */
 int user_data_tasks__write(const struct perf_tool *tool, struct machine *machine,
-			   const struct record_opts *opts,
 			   int (*write)(void *to, void *buf, size_t size), void *to);
 
 #endif /* __PERF_USER_DATA_RECORD_TASKS_H */
