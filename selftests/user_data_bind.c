@@ -220,6 +220,26 @@ TEST_F(watch, file_that_is_rewritten)
 	ASSERT_EQ(4, write(fd, "\177ELF", 4));
 	close(fd);
 	EXPECT_STREQ("0 nothing", seen_in_program(self, self->path));
+
+	/* As "cp -p" does with another build that has the same time. */
+	ASSERT_EQ(0, utimensat(AT_FDCWD, self->path, long_ago, 0));
+	EXPECT_STREQ("0 nothing", seen_in_program(self, self->path));
+	ASSERT_EQ(0, bind_path(self->ring.fd, self->path, 6, &self->planted));
+	EXPECT_STREQ("6 1=planted", seen_in_program(self, self->path));
+}
+
+TEST_F(watch, file_that_is_upgraded_while_it_runs)
+{
+	char backup[sizeof(self->path) + 4];
+	int fd = open(self->path, O_RDONLY);
+
+	/* As dpkg does. */
+	snprintf(backup, sizeof(backup), "%s.old", self->path);
+	ASSERT_EQ(0, bind_path(self->ring.fd, self->path, 5, &self->planted));
+	ASSERT_EQ(0, link(self->path, backup) || unlink(self->path) || unlink(backup));
+
+	snprintf(backup, sizeof(backup), "/proc/self/fd/%d", fd);
+	EXPECT_STREQ("5 1=planted", seen_in_program(self, backup));
 }
 
 TEST_F(watch, files_are_unbound_by_their_id)

@@ -33,6 +33,7 @@
 #include "user_data_binder.h"
 #include "user_data_buffer.h"
 #include "user_data_quota.h"
+#include "user_data_writes.h"
 
 #define SET_BITS	12
 
@@ -60,7 +61,8 @@ struct perf_user_data_set {
  * @access: for an mm, the rights of the caller
  * @binder: for a file, the rights of the caller
  * @exe: for a file, keeps its inode from being reused
- * @mtime: when the file was last written, because it can be rewritten in place
+ * @writes: for a file, tells if it has been rewritten in place
+ * @mtime: when it was last written, which also shows a write by a mapping or another machine
  * @size: how large the file was
  * @charge: pays for the grant and its first binding. The same user pays for copies.
  * @nr_bindings: how many bindings refer to the grant
@@ -71,6 +73,7 @@ struct grant {
 	enum perf_user_data_access	access;
 	struct perf_user_data_binder	binder;
 	struct dentry			*exe;
+	struct perf_user_data_writes	*writes;
 	struct timespec64		mtime;
 	loff_t				size;
 	struct perf_user_data_charge	charge;
@@ -120,7 +123,7 @@ static bool is_unchanged(const struct grant *grant, const struct inode *inode)
 {
 	return inode_get_mtime_sec(inode) == grant->mtime.tv_sec &&
 	       inode_get_mtime_nsec(inode) == grant->mtime.tv_nsec &&
-	       i_size_read(inode) == grant->size;
+	       i_size_read(inode) == grant->size && !READ_ONCE(grant->writes->seen);
 }
 
 /* How far @event may read the description of a file. */
@@ -257,6 +260,9 @@ static void free_grant_rcu(struct rcu_head *rcu)
 
 static void free_grant(struct grant *grant)
 {
+	if (grant->writes)
+		perf_user_data_unwatch_writes(grant->writes);
+
 	if (grant->exe) {
 		struct super_block *sb = grant->exe->d_sb;
 
@@ -569,6 +575,7 @@ static int bind_mm(struct perf_event *event, struct file *file, struct grant *gr
 static int bind_exe(struct perf_event *event, struct file *file, struct grant *grant)
 {
 	struct inode *inode = file_inode(file);
+	struct perf_user_data_writes *writes;
 	int err;
 
 	if (!S_ISREG(inode->i_mode))
@@ -579,6 +586,11 @@ static int bind_exe(struct perf_event *event, struct file *file, struct grant *g
 		if (err)
 			return err;
 
+		writes = perf_user_data_watch_writes(inode);
+		if (IS_ERR(writes))
+			return PTR_ERR(writes);
+
+		grant->writes = writes;
 		grant->exe = dget(file->f_path.dentry);
 		grant->mtime = inode_get_mtime(inode);
 		grant->size = i_size_read(inode);

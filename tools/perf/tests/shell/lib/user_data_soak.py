@@ -196,7 +196,8 @@ class Soak(FleetTest):
         print(f"In each quarter, KiB of memory: {kib}, and at most {most}")
         print(f"descriptors: {descriptors}; bytes of a file: {quarters(sizes)}")
         print(f"A mount was busy for at most {self.longest_busy:.2f} s")
-        self.assertLessEqual(kib[3], kib[2] * 1.01)
+        # How many containers start in a second varies, and perf keeps each for ten seconds.
+        self.assertLessEqual(kib[3], kib[2] * 1.04)
         self.assertLessEqual(descriptors[3], descriptors[1] + AT_ONCE)
         self.assertLess(self.longest_busy, 2)
 

@@ -21,6 +21,9 @@
 #include <sys/wait.h>
 #include <linux/types.h>
 
+#define SCHEMA	"\x12\x26\x0a\x1athreadlocal.schema_version\x12\x08\x0a\x06tls_v1"
+#define KEY_MAP	"\x12\x31\x0a\x1dthreadlocal.attribute_key_map"
+
 struct record {
 	__u8	trace_id[16], span_id[8], valid, flags;
 	__u16	size;
@@ -44,7 +47,7 @@ static void enter(char **args)
 	    (atoi(args[2]) && (unshare(CLONE_NEWNS) ||
 			       mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL))) ||
 	    chroot(args[1]) || chdir("/"))
-		err(1, "cannot enter %s", args[0]);
+		err(1, "%s", args[0]);
 
 	execv(args[3], args + 3);
 	err(1, "%s", args[3]);
@@ -53,10 +56,7 @@ static void enter(char **args)
 /* The process context is a protobuf message, which here ends with a key of 10 bytes. */
 static void publish(long number)
 {
-	static char payload[] =
-		"\x12\x26\x0a\x1athreadlocal.schema_version\x12\x08\x0a\x06tls_v1"
-		"\x12\x31\x0a\x1dthreadlocal.attribute_key_map"
-		"\x12\x10\x2a\x0e\x0a\x0c\x0a\x0atag_000000";
+	static char payload[] = SCHEMA KEY_MAP "\x12\x10\x2a\x0e\x0a\x0c\x0a\x0atag_000000";
 	const struct {
 		char	signature[8];
 		__u32	version, size;
@@ -67,7 +67,7 @@ static void publish(long number)
 	snprintf(payload + sizeof(payload) - 7, 7, "%06lu", number % 1000000UL);
 	if (write(fd, &header, sizeof(header)) != sizeof(header) ||
 	    mmap(NULL, sizeof(header), PROT_READ, MAP_PRIVATE, fd, 0) == MAP_FAILED)
-		err(1, "cannot publish the process context");
+		err(1, "the process context");
 }
 
 int main(int argc, char **argv)
