@@ -5,6 +5,7 @@ import gzip
 import os
 import re
 import subprocess
+import threading
 
 from user_data_file import main
 from user_data_fleet import CGROUPS, MARKS, FleetTest, program
@@ -118,6 +119,45 @@ class Origin(FleetTest):
             self.assertEqual(re.findall(r"getppid \((.*)\)", self.perf(
                 "script", "--kallsyms", "/dev/null", "-F", "ip,sym,dso", "-i", path)),
                 [program("fleet-0"), program("fleet-1")])
+
+    def test_next_container_with_the_same_numbers_has_its_own_build_id(self):
+        recorder = self.record(*MARKS, "--user-data", "auto", "--switch-output")
+        os.mkdir(root := f"{self.dir}/root")
+        for name in "fleet-0", "fleet-1":
+            subprocess.run(["mount", "-t", "tmpfs", "none", root], check=True)
+            service = self.start(recorder, [self.install(name, f"{root}/app"), 1, 0])
+            recorder.switch()
+            service.end()
+            subprocess.run(["umount", "-l", root], check=True)
+            mmaps = self.perf("script", "--show-mmap-events", "-i", recorder.switch())
+            self.assertEqual(re.findall(r"<(\w+)>.*/root/app$", mmaps, re.M),
+                             [build_id(program(name))])
+
+    def test_cgroups_that_go_during_a_switch_take_no_other_along(self):
+        def churn():
+            while not done.is_set():
+                for change in os.mkdir, os.rmdir:
+                    for number in range(200):
+                        change(f"{CGROUPS}/{self.slice}/brief{number}")
+
+        services = [self.start(None, [program("fleet-0"), 1, 0], f"{self.slice}/{name}.service")
+                    for name in "abc"]
+        recorder = self.record(*MARKS, "--user-data", "auto", "--switch-output")
+        done = threading.Event()
+        thread = threading.Thread(target=churn)
+        thread.start()
+        self.addCleanup(thread.join)
+        self.addCleanup(done.set)
+
+        files = []
+        for _ in range(6):
+            for service in services:
+                service.mark()
+            files.append(recorder.switch())
+        done.set()
+        for path in files:
+            self.assertEqual(self.rows("unit", "-i", path),
+                             {"a.service": 1, "b.service": 1, "c.service": 1})
 
     def test_store_can_symbolize(self):
         """The host has another program at the path, and the container is gone by the export."""
