@@ -72,8 +72,9 @@ static void origin_read(struct user_data_column *column, struct evsel *evsel,
 		cell->type = USERDATA_TYPE_SIGNED;
 		cell->num = (s32)sample->tid;
 		cell->hash = sample->tid;
+	} else if (!perf_sample__origin(sample, thread, origin, (char *)cell->data)) {
+		cell->state = USERDATA_NOT_RECORDED;
 	} else {
-		perf_sample__origin(sample, thread, origin, (char *)cell->data);
 		cell->type = USERDATA_TYPE_STRING;
 		cell->len = strlen((char *)cell->data);
 		cell->state = cell->len ? USERDATA_OK : USERDATA_NULL;

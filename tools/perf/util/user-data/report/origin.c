@@ -109,7 +109,7 @@ static void find_unit(char *path, char *text)
 	}
 }
 
-void perf_sample__origin(const struct perf_sample *sample, struct thread *thread,
+bool perf_sample__origin(const struct perf_sample *sample, struct thread *thread,
 			 enum origin origin, char text[PATH_MAX])
 {
 	struct cgroup *cgroup;
@@ -121,17 +121,16 @@ void perf_sample__origin(const struct perf_sample *sample, struct thread *thread
 	if (origin == ORIGIN_COMM)
 		strlcpy(text, thread__comm_str(thread), PATH_MAX);
 	if (origin < ORIGIN_CGROUP)
-		return;
+		return true;
 
 	cgroup = cgroup__find(maps__machine(thread__maps(thread))->env, sample->cgroup);
-	if (!cgroup || origin == ORIGIN_CGROUP) {
-		strlcpy(text, cgroup ? cgroup->name : "[unknown]", PATH_MAX);
-		return;
-	}
+	if (!cgroup)
+		return false;
 
-	strlcpy(path, cgroup->name, sizeof(path));
+	strlcpy(origin == ORIGIN_CGROUP ? text : path, cgroup->name, PATH_MAX);
 	if (origin == ORIGIN_CONTAINER)
 		find_container(path, text);
-	else
+	if (origin == ORIGIN_UNIT)
 		find_unit(path, text);
+	return true;
 }

@@ -27,8 +27,11 @@ extern const char * const origin_names[ORIGIN_MAX];
 enum origin origin__find(const char *name, size_t len);
 /* Do the samples of @evsel tell @origin? A value that the user has given its name goes first. */
 bool evsel__has_origin(struct evsel *evsel, enum origin origin);
-/* Write that of @sample to @text, as any bytes and a NUL. It is empty if the sample has none. */
-void perf_sample__origin(const struct perf_sample *sample, struct thread *thread,
+/*
+ * Write that of @sample to @text, as any bytes and a NUL. It is empty if the sample has none.
+ * Returns false if that cannot be told, because the recording lacks the name of its cgroup.
+ */
+bool perf_sample__origin(const struct perf_sample *sample, struct thread *thread,
 			 enum origin origin, char text[PATH_MAX]);
 
 #endif /* __PERF_USER_DATA_REPORT_ORIGIN_H */

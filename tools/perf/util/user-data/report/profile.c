@@ -353,8 +353,9 @@ static const u32 *find_origins(struct labeller *l, struct perf_sample *sample,
 	char text[PATH_MAX];
 
 	for (int origin = 0; strings && id == before && origin < ORIGIN_MAX; origin++) {
-		perf_sample__origin(sample, thread, origin, text);
-		strings[origin] = user_data_profile__string(profile, text);
+		bool known = perf_sample__origin(sample, thread, origin, text);
+
+		strings[origin] = user_data_profile__string(profile, known ? text : unknown);
 	}
 	return strings;
 }
