@@ -114,9 +114,10 @@ def main() -> None:
     services = start_services()
     print(f'{"# processes":<12}{"perf record":<14}{"M to start":>11}{"k a second":>11}'
           f'{"MB an hour":>11}{"KiB":>7}')
-    for state, working in {'idle': [], 'working': services}.items():
-        for name, options in {'plain': [], 'auto:stack': USER_DATA}.items():
-            cost = measure(working, options)
+    for state in 'idle', 'working':
+        for name in 'plain', 'auto:stack':
+            cost = measure(services if state == 'working' else [],
+                           USER_DATA if name == 'auto:stack' else [])
             print(f'{state:<12}{name:<14}{cost.start / 1e6:11.0f}{cost.steady / 1e3:11.0f}'
                   f'{cost.hourly / 1e6:11.1f}{cost.kib:7}')
     export()

@@ -66,7 +66,7 @@ spdx() {
 }
 
 shell() {
-	files '*.sh' | grep ^scripts | xargs shellcheck -x -P SCRIPTDIR .ci/run &&
+	files '*.sh' | grep ^scripts | xargs shellcheck -x -P SCRIPTDIR .ci/run scripts/service/profiles &&
 		files '*.sh' | grep -v ^scripts | sed "s|^|$tree/|" | xargs shellcheck -x -P SCRIPTDIR -S warning
 }
 
