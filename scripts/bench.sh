@@ -58,6 +58,10 @@ printf '\nLeaving perf running at 19 Hz, in guest instructions:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_fleet.py" "$out/perf-programs")"
 
+printf '\nRecording the waits of two processes that play ping-pong, in guest instructions:\n'
+guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
+	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_waits.py" "$out/perf-programs")"
+
 printf '\nWhat each preset adds to a sample, in guest instructions and bytes:\n'
 guest --name bench --icount --append tsc=reliable --timeout 3600 -- \
 	"$(printf '%q ' /usr/bin/python3 -u "$top/scripts/bench_runtimes.py" "$out/perf-programs" "${newer[@]}")"

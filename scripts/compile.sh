@@ -178,7 +178,7 @@ build_bench_programs() {
 	step "Building gofmt" gofmt env GOCACHE="$out/perf-programs/.go" go build -o "$out/gofmt" cmd/gofmt
 	step "Building the programs to follow" perf-programs \
 		make -C "$tree/tools/perf/tests/shell/user_data" O="$out/perf-programs" \
-		"$out/perf-programs/"{actor-linked,fleet-0,fleet-go,preset-go,Preset.class}
+		"$out/perf-programs/"{actor-linked,fleet-0,fleet-go,ping-pong,preset-go,Preset.class}
 }
 
 build_all() {

@@ -136,7 +136,7 @@ host_suites=(
 )
 unpatched_suites=(user_data_record_unpatched.sh)
 # These need a guest with two nodes, or one whose clock counts instructions.
-special_suites=(user_data_names_numa.sh user_data_depths.sh)
+special_suites=(user_data_names_numa.sh user_data_depths.sh user_data_wait_mix.sh)
 
 # Run every added test that is not listed above and is not for PEBS, so that none is forgotten.
 perf_guest() {

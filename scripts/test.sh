@@ -104,7 +104,7 @@ test_perf() {
 	alongside in_guest perf-1 -- perf_guest
 	test_perf_host
 	alongside in_guest perf-numa --numa -- perf_suites user_data_names_numa.sh
-	alongside in_guest perf-icount --icount -- perf_suites user_data_depths.sh
+	alongside in_guest perf-icount --icount -- perf_suites user_data_depths.sh user_data_wait_mix.sh
 	alongside in_guest service -- service
 	alongside in_guest perf-2 -- perf_guest
 }

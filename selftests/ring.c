@@ -126,12 +126,13 @@ static void decode(const struct perf_event_attr *attr, const void *record, struc
 	word = take_if(&c, PERF_SAMPLE_TID);
 	memcpy(&s->pid, &word, sizeof(s->pid));
 	memcpy(&s->tid, (char *)&word + sizeof(s->pid), sizeof(s->tid));
-	take_if(&c, PERF_SAMPLE_TIME);
+	s->time = take_if(&c, PERF_SAMPLE_TIME);
 	s->addr = take_if(&c, PERF_SAMPLE_ADDR);
 	s->id = take_if(&c, PERF_SAMPLE_ID) ?: s->id;
 	take_if(&c, PERF_SAMPLE_STREAM_ID);
-	take_if(&c, PERF_SAMPLE_CPU);
-	take_if(&c, PERF_SAMPLE_PERIOD);
+	word = take_if(&c, PERF_SAMPLE_CPU);
+	memcpy(&s->cpu, &word, sizeof(s->cpu));
+	s->period = take_if(&c, PERF_SAMPLE_PERIOD);
 
 	/* Not for PERF_FORMAT_GROUP. */
 	if (type & PERF_SAMPLE_READ)
@@ -157,7 +158,7 @@ static void decode(const struct perf_event_attr *attr, const void *record, struc
 		check(take_u64(&c) <= s->stack_size);
 	}
 
-	take_if(&c, PERF_SAMPLE_WEIGHT_TYPE);
+	s->weight = take_if(&c, PERF_SAMPLE_WEIGHT_TYPE);
 	take_if(&c, PERF_SAMPLE_DATA_SRC);
 	take_if(&c, PERF_SAMPLE_TRANSACTION);
 

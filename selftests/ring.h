@@ -38,13 +38,17 @@ struct sample {
 	__u64				id;
 	__u64				ip;
 	__u32				pid, tid;
+	__u64				time;
 	__u64				addr;
+	__u32				cpu;
+	__u64				period;
 	__u64				callchain_nr;
 	const __u64			*callchain;
 	__u32				raw_size;
 	struct sample_regs		user;
 	__u64				stack_size;
 	const char			*stack;
+	__u64				weight;
 	struct sample_regs		intr;
 	__u64				phys_addr;
 	__u64				code_page_size;

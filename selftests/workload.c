@@ -10,6 +10,7 @@
 
 #define NR_mmap		192
 #define NR_exit		1
+#define NR_read		3
 
 static long sys(long nr, long a, long b, long c, long d)
 {
@@ -39,6 +40,7 @@ static void set_thread_pointer(void)
 #endif
 #define NR_mmap		NR(9)
 #define NR_exit		NR(60)
+#define NR_read		NR(0)
 
 static long sys(long long nr, long long a, long long b, long long c, long long d)
 {
@@ -60,6 +62,7 @@ static void set_thread_pointer(void)
 
 #define NR_mmap		222
 #define NR_exit		93
+#define NR_read		63
 
 static long sys(long nr, long a, long b, long c, long d)
 {
@@ -82,6 +85,7 @@ static void set_thread_pointer(void)
 
 #define NR_mmap		192
 #define NR_exit		1
+#define NR_read		3
 
 static long sys(long nr, long a, long b, long c, long d)
 {
@@ -127,5 +131,6 @@ void _start(void)
 
 	asm volatile(FAULTS : : "r" (frame), "r" (WORKLOAD_FAULT), "r" (WORKLOAD_FAULT2)
 		     : "memory");
+	sys(NR_read, WORKLOAD_FD, WORKLOAD_FAULT, 1, 0);
 	sys(NR_exit, 0, 0, 0, 0);
 }

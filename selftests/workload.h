@@ -18,4 +18,7 @@
 #define WORKLOAD_FAULT2		(WORKLOAD_MEM + 0x20000)
 #define WORKLOAD_SIZE		0x30000
 
+/* If this descriptor is open, the workload waits for a byte from it before it exits. */
+#define WORKLOAD_FD		100
+
 #endif /* _PERF_EVENTS_WORKLOAD_H */

@@ -24,14 +24,18 @@ void perf_user_data_free(struct perf_event *event);
 
 #ifdef CONFIG_PERF_USER_DATA
 
-/* Do the user registers and the mm at hand both belong to @event's subject? */
+/*
+ * Do the user registers and the mm at hand both belong to @task, and is that @event's
+ * subject? If @task is not the current task, it cannot run and has lent its mm to a worker.
+ */
 static __always_inline bool
-perf_user_data_has_context(struct perf_event *event, struct pt_regs *regs)
+perf_user_data_has_context(struct perf_event *event, struct pt_regs *regs,
+			   struct task_struct *task)
 {
-	struct task_struct *task = READ_ONCE(event->ctx->task);
+	struct task_struct *subject = READ_ONCE(event->ctx->task);
 
 	/* A tracepoint has a target task, or two contexts were swapped for a switch. */
-	if (unlikely(task != current && task))
+	if (unlikely(subject != task && subject))
 		return false;
 
 	/*
@@ -39,22 +43,24 @@ perf_user_data_has_context(struct perf_event *event, struct pt_regs *regs)
 	 * in an exec, an exit or a switch. user_mode() would not do: PEBS and IBS make
 	 * up the CS of their samples.
 	 */
-	return likely(regs == task_pt_regs(current)) || perf_user_data_kernel_context(event);
+	return likely(regs == task_pt_regs(task)) || perf_user_data_kernel_context(event);
 }
 
-/* Does @access let a sample read the current task? */
-static __always_inline bool perf_user_data_may_read(enum perf_user_data_access access)
+/* Does @access let a sample read @task? */
+static __always_inline bool perf_user_data_may_read(enum perf_user_data_access access,
+						    struct task_struct *task)
 {
 	return access >= PERF_USER_DATA_ALWAYS ||
 	       (access == PERF_USER_DATA_IF_DUMPABLE &&
-		task_exec_state_get_dumpable(current) == TASK_DUMPABLE_OWNER);
+		task_exec_state_get_dumpable(task) == TASK_DUMPABLE_OWNER);
 }
 
-/* Returns what remains of @event's @access, after the execs of the current task. */
+/* Returns what remains of @event's @access, after the execs of @task. */
 static inline enum perf_user_data_access
-perf_user_data_access_now(struct perf_event *event, enum perf_user_data_access access)
+perf_user_data_access_now(struct perf_event *event, enum perf_user_data_access access,
+			  struct task_struct *task)
 {
-	if (access == PERF_USER_DATA_IF_DUMPABLE && event->id <= current->perf_distrusted_id)
+	if (access == PERF_USER_DATA_IF_DUMPABLE && event->id <= task->perf_distrusted_id)
 		return PERF_USER_DATA_NEVER;
 
 	return access;

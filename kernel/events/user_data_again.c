@@ -15,6 +15,9 @@
  *
  * The task can be moved to another CPU or outlive the event meanwhile. So the work keeps
  * no reference, and uses any event that would now read the same description.
+ *
+ * A worker that samples a waiting task goes through the rounds before the sample, and
+ * then needs no second reading.
  */
 
 #include <linux/mm.h>
@@ -99,12 +102,14 @@ static bool bring_in(struct mm_struct *mm, unsigned long addr)
 	return !(handle_mm_fault(vma, addr, flags, NULL) & (VM_FAULT_ERROR | VM_FAULT_RETRY));
 }
 
-static bool make_up_for(const struct perf_user_data_missed *missed)
+static bool make_up_for(const struct perf_user_data_again *again)
 {
+	const struct perf_user_data_missed *missed = &again->missed;
 	bool helped = missed->late && missed->sent;
 	struct mm_struct *mm = current->mm;
 
-	if (mmap_read_lock_killable(mm))
+	/* A worker must not hang together with the process. */
+	if (again->task == current ? mmap_read_lock_killable(mm) : !mmap_read_trylock(mm))
 		return false;
 
 	for (unsigned int i = 0; i < missed->nr; i++)
@@ -114,7 +119,7 @@ static bool make_up_for(const struct perf_user_data_missed *missed)
 	return helped;
 }
 
-/* For the task work: returns whether to read now, or else ends the second chance. */
+/* Returns whether to read now, or else ends the second chance. */
 bool perf_user_data_next_round(struct perf_user_data_again *again)
 {
 	struct perf_second_chance *chance = &current->perf_second_chance;
@@ -123,12 +128,15 @@ bool perf_user_data_next_round(struct perf_user_data_again *again)
 	    (!again->round || (again->read && perf_user_data_has_missed(&again->missed)))) {
 		cond_resched();
 		if (again->round++)
-			again->last = !make_up_for(&again->missed) || again->round == MAX_ROUNDS;
+			again->last = !make_up_for(again) || again->round == MAX_ROUNDS;
 
 		again->read = false;
 		again->missed = (struct perf_user_data_missed){ };
 		return true;
 	}
+
+	if (again->task != current)
+		return false;
 
 	/*
 	 * The next request counts up once more. So a sample that comes in between gets a key
@@ -146,7 +154,7 @@ void perf_user_data_end_round(struct perf_user_data_again *again, struct perf_us
 {
 	if (!again->last && perf_user_data_has_missed(&w->missed))
 		again->missed = w->missed;
-	else
+	else if (again->task == current)
 		perf_user_data_send(&w->sender, key_of(&current->perf_second_chance), 0,
 				    PERF_USER_DATA_OK, w->items, w->items + size);
 }

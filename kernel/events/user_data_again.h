@@ -5,13 +5,16 @@
 #include "user_data_walk.h"
 
 /**
- * struct perf_user_data_again - a second chance that is being taken; it starts as zeros
+ * struct perf_user_data_again - a second chance that is being taken
+ * @task: the current task, or a waiting one that has lent its mm to the current task.
+ *	The other members start as zeros.
  * @round: how many readings have been begun
  * @last: The current reading is to be sent, whatever it misses.
  * @read: An event has done the current reading.
  * @missed: what that reading has missed, unless it has been sent
  */
 struct perf_user_data_again {
+	struct task_struct		*task;
 	unsigned int			round;
 	bool				last, read;
 	struct perf_user_data_missed	missed;

@@ -127,7 +127,8 @@ static bool is_unchanged(const struct grant *grant, const struct inode *inode)
 }
 
 /* How far @event may read the description of a file. */
-static enum perf_user_data_access file_access(struct perf_event *event, const struct grant *grant)
+static enum perf_user_data_access file_access(struct perf_event *event, const struct grant *grant,
+					      struct task_struct *task)
 {
 	const struct perf_user_data_binder *binder = &grant->binder;
 
@@ -137,14 +138,15 @@ static enum perf_user_data_access file_access(struct perf_event *event, const st
 		return PERF_USER_DATA_NEVER;
 
 	return perf_user_data_access_now(event, grant->desc->window ? event->user_data_access :
-								      event->user_data_exe_access);
+								      event->user_data_exe_access,
+					 task);
 }
 
 static noinline const struct perf_user_data_desc *
 use_if_allowed(const struct perf_user_data_desc *desc, enum perf_user_data_access access,
-	       struct perf_user_data_bound *head)
+	       struct task_struct *task, struct perf_user_data_bound *head)
 {
-	if (perf_user_data_may_read(access))
+	if (perf_user_data_may_read(access, task))
 		return desc;
 
 	head->status = PERF_USER_DATA_DENIED;
@@ -153,16 +155,17 @@ use_if_allowed(const struct perf_user_data_desc *desc, enum perf_user_data_acces
 
 static __always_inline const struct perf_user_data_desc *
 use_desc(const struct perf_user_data_desc *desc, enum perf_user_data_access access,
-	 struct perf_user_data_bound *head)
+	 struct task_struct *task, struct perf_user_data_bound *head)
 {
 	head->id = desc->id;
-	return access >= PERF_USER_DATA_ALWAYS ? desc : use_if_allowed(desc, access, head);
+	return access >= PERF_USER_DATA_ALWAYS ? desc : use_if_allowed(desc, access, task, head);
 }
 
 /**
- * perf_user_data_find - what is a sample to read from the current task?
+ * perf_user_data_find - what is a sample to read from its task?
  * @event: has a set
  * @regs: those of the sample
+ * @task: the task of the sample, whose mm is the current one
  * @head: gets the id and the status, and a size of 0
  *
  * Context: any, under rcu_read_lock().
@@ -171,6 +174,7 @@ use_desc(const struct perf_user_data_desc *desc, enum perf_user_data_access acce
  */
 const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 						      struct pt_regs *regs,
+						      struct task_struct *task,
 						      struct perf_user_data_bound *head)
 {
 	struct binding *binding;
@@ -179,7 +183,7 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	struct file *exe;
 
 	*head = (struct perf_user_data_bound){ .status = PERF_USER_DATA_OK };
-	if (unlikely(!perf_user_data_has_context(event, regs))) {
+	if (unlikely(!perf_user_data_has_context(event, regs, task))) {
 		head->status = PERF_USER_DATA_NO_USER;
 		return NULL;
 	}
@@ -188,7 +192,7 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	if (!hlist_empty(&mm->perf_bindings)) {
 		binding = lookup(event->user_data_set, mm);
 		if (binding)
-			return use_desc(binding->grant->desc, binding->grant->access, head);
+			return use_desc(binding->grant->desc, binding->grant->access, task, head);
 	}
 
 	exe = rcu_dereference(mm->exe_file);
@@ -206,7 +210,7 @@ const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 	if (exe != rcu_access_pointer(mm->exe_file) || !is_unchanged(binding->grant, inode))
 		return NULL;
 
-	return use_desc(binding->grant->desc, file_access(event, binding->grant), head);
+	return use_desc(binding->grant->desc, file_access(event, binding->grant, task), task, head);
 }
 
 /* A binding that replaces @old goes in front of it, so that a sample finds one of the two. */
@@ -679,17 +683,18 @@ int perf_user_data_forget(struct perf_event *event)
 	return 0;
 }
 
-/* Do a round of the second chance @again, if @event reads the description that it is for. */
-void perf_user_data_take_chance(struct perf_event *event, void *again)
+/* Do a round of the second chance @arg, if @event reads the description that it is for. */
+void perf_user_data_take_chance(struct perf_event *event, void *arg)
 {
+	struct perf_user_data_again *again = arg;
 	const struct perf_user_data_desc *desc;
 	struct perf_user_data_bound head;
 
-	if (!event->user_data_set || ((struct perf_user_data_again *)again)->read ||
-	    !READ_ONCE((event->parent ?: event)->rb))
+	if (!event->user_data_set || again->read || !READ_ONCE((event->parent ?: event)->rb))
 		return;
 
-	desc = perf_user_data_find(event, task_pt_regs(current), &head);
-	if (desc && perf_user_data_is_asked_for(desc))
+	desc = perf_user_data_find(event, task_pt_regs(again->task), again->task, &head);
+	if (desc && (again->task == current ? perf_user_data_is_asked_for(desc) :
+					      desc->second_chance && !again->task->in_execve))
 		perf_user_data_read_again(again, event, desc);
 }

@@ -37,9 +37,10 @@ void perf_user_data_leave_set(struct perf_event *event);
 int perf_user_data_bind(struct perf_event *event, const struct perf_user_data_bind __user *arg);
 int perf_user_data_unbind(struct perf_event *event, unsigned long id);
 int perf_user_data_forget(struct perf_event *event);
-void perf_user_data_take_chance(struct perf_event *event, void *again);
+void perf_user_data_take_chance(struct perf_event *event, void *arg);
 const struct perf_user_data_desc *perf_user_data_find(struct perf_event *event,
 						      struct pt_regs *regs,
+						      struct task_struct *task,
 						      struct perf_user_data_bound *head);
 
 #endif /* _KERNEL_EVENTS_USER_DATA_BIND_H */

@@ -83,7 +83,8 @@ void perf_user_data_put_buffers(void)
 
 /* Returns room to read @desc in, with preemption disabled until put_walk(); or NULL. */
 static __always_inline struct perf_user_data_walk *get_walk(const struct perf_user_data_desc *desc,
-							    struct perf_event *event)
+							    struct perf_event *event,
+							    struct task_struct *task)
 {
 	struct perf_user_data_buffer *buffer = get_cpu_ptr(&buffers);
 	struct perf_user_data_walk *w = READ_ONCE(buffer->free);
@@ -97,6 +98,7 @@ static __always_inline struct perf_user_data_walk *get_walk(const struct perf_us
 	WRITE_ONCE(buffer->free, end);
 	barrier();
 	w->sender.event = event;
+	w->task = task;
 	return w;
 }
 
@@ -108,11 +110,12 @@ static __always_inline void put_walk(struct perf_user_data_walk *w)
 }
 
 /**
- * perf_user_data_get_items - read what is bound to the current task
+ * perf_user_data_get_items - read what is bound to a task
  * @sample: gets the items that end the record and their size, or else a status
  * @event: takes the sample
  * @desc: the description that is bound to the task
  * @data: has the user registers if @desc needs them; its size grows by that of the items
+ * @task: the task of the sample, whose mm is the current one
  *
  * Context: any, under rcu_read_lock(). On success, preemption is disabled until
  * perf_user_data_put_items().
@@ -121,9 +124,10 @@ static __always_inline void put_walk(struct perf_user_data_walk *w)
  * -ENOSPC if the sample would refer to a record that has been counted as lost.
  */
 int perf_user_data_get_items(struct perf_user_data_sample *sample, struct perf_event *event,
-			     const struct perf_user_data_desc *desc, struct perf_sample_data *data)
+			     const struct perf_user_data_desc *desc, struct perf_sample_data *data,
+			     struct task_struct *task)
 {
-	struct perf_user_data_walk *w = get_walk(desc, event);
+	struct perf_user_data_walk *w = get_walk(desc, event, task);
 	int size;
 
 	if (unlikely(!w))
@@ -132,7 +136,7 @@ int perf_user_data_get_items(struct perf_user_data_sample *sample, struct perf_e
 	if (desc->keys)
 		perf_user_data_begin_slow_sample();
 
-	size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(), w);
+	size = perf_user_data_read_tree(desc, data, arch_perf_user_data_addr32(task), w);
 	if (unlikely(size == -ENOSPC)) {
 		put_walk(w);
 		return size;
@@ -142,6 +146,7 @@ int perf_user_data_get_items(struct perf_user_data_sample *sample, struct perf_e
 		sample->head.status = PERF_USER_DATA_SKIPPED;
 		size = 0;
 	} else if (desc->second_chance && perf_user_data_has_missed(&w->missed) &&
+		   task == current &&
 		   size + USER_DATA_KEY_ITEM <= PERF_USER_DATA_MAX_ITEMS_SIZE) {
 		size = perf_user_data_ask_again(desc, w->items + size) - (void *)w->items;
 	}
@@ -164,15 +169,15 @@ void perf_user_data_put_items(struct perf_user_data_sample *sample, struct perf_
 void perf_user_data_read_again(struct perf_user_data_again *again, struct perf_event *event,
 			       const struct perf_user_data_desc *desc)
 {
-	struct perf_user_data_walk *w = get_walk(desc, event);
+	struct perf_user_data_walk *w = get_walk(desc, event, again->task);
 	struct perf_sample_data data;
 	int size;
 
 	if (!w)
 		return;
 
-	data.regs_user.regs = task_pt_regs(current);
-	size = perf_user_data_read_tree(desc, &data, arch_perf_user_data_addr32(), w);
+	data.regs_user.regs = task_pt_regs(again->task);
+	size = perf_user_data_read_tree(desc, &data, arch_perf_user_data_addr32(again->task), w);
 	/* Even after a failure: any number of events could try next, with preemption disabled. */
 	again->read = true;
 	if (size >= 0)

@@ -19,7 +19,8 @@ struct perf_user_data_sample {
 int perf_user_data_get_buffers(void);
 void perf_user_data_put_buffers(void);
 int perf_user_data_get_items(struct perf_user_data_sample *sample, struct perf_event *event,
-			     const struct perf_user_data_desc *desc, struct perf_sample_data *data);
+			     const struct perf_user_data_desc *desc, struct perf_sample_data *data,
+			     struct task_struct *task);
 void perf_user_data_put_items(struct perf_user_data_sample *sample, struct perf_sample_data *data);
 void perf_user_data_read_again(struct perf_user_data_again *again, struct perf_event *event,
 			       const struct perf_user_data_desc *desc);

@@ -18,7 +18,8 @@
 
 /**
  * struct reader - what a sample remembers from one access to the next
- * @mm: the current task's mm
+ * @task: the task that is read
+ * @mm: its mm, which is the current one
  * @addr32: whether addresses wrap at 32 bits
  * @limit: addresses below this need no further check. It is 0 once a read has faulted.
  * @faulted: once @limit is 0, this has a bit for each site that has faulted
@@ -31,6 +32,7 @@
  * @index: the address of that lookup, shifted right by PMD_SHIFT
  */
 struct reader {
+	struct task_struct		*task;
 	struct mm_struct		*mm;
 	bool				addr32;
 	unsigned long			limit;

@@ -291,6 +291,7 @@ static void test_read(struct kunit *test)
 	w = kunit_kmalloc(test, room + SZ_64, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, w);
 	memset(w, STALE, room + SZ_64);
+	w->task = current;
 
 	KUNIT_ASSERT_EQ(test, perf_user_data_read_tree(desc, NULL, c->addr32, w), size);
 	KUNIT_EXPECT_MEMEQ(test, &w->items[0], c->items, size);

@@ -151,30 +151,33 @@ void perf_user_data_output_field(struct perf_output_handle *handle,
 {
 	struct reader r;
 
-	reader_begin(&r, addr32);
+	reader_begin(&r, current, addr32);
 	output_field(handle, &r, field, PERF_USER_DATA_OK, base);
 	reader_end(&r);
 }
 #endif
 
-static __always_inline bool may_read_fields(struct perf_event *event)
+static __always_inline bool may_read_fields(struct perf_event *event, struct task_struct *task)
 {
-	return perf_user_data_may_read(perf_user_data_access_now(event, event->user_data_access));
+	enum perf_user_data_access access = event->user_data_access;
+
+	return perf_user_data_may_read(perf_user_data_access_now(event, access, task), task);
 }
 
-/* Write the fields of @event. @regs are the registers of the sample, or NULL. */
+/* Write the fields of @event for @task. @regs are the registers of the sample, or NULL. */
 void perf_user_data_output(struct perf_output_handle *handle, struct perf_event *event,
-			   struct perf_sample_data *data, struct pt_regs *regs)
+			   struct perf_sample_data *data, struct pt_regs *regs,
+			   struct task_struct *task)
 {
 	struct reader r __uninitialized;
 	int access = PERF_USER_DATA_OK;
 
-	if (unlikely(!perf_user_data_has_context(event, regs)))
+	if (unlikely(!perf_user_data_has_context(event, regs, task)))
 		access = PERF_USER_DATA_NO_USER;
-	else if (unlikely(!may_read_fields(event)))
+	else if (unlikely(!may_read_fields(event, task)))
 		access = PERF_USER_DATA_DENIED;
 
-	reader_begin(&r, arch_perf_user_data_addr32());
+	reader_begin(&r, task, arch_perf_user_data_addr32(task));
 	if (likely(!access) && !perf_user_data_begin_read(r.budget))
 		access = PERF_USER_DATA_SKIPPED;
 

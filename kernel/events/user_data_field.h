@@ -5,7 +5,8 @@
 #include <linux/perf_event.h>
 
 void perf_user_data_output(struct perf_output_handle *handle, struct perf_event *event,
-			   struct perf_sample_data *data, struct pt_regs *regs);
+			   struct perf_sample_data *data, struct pt_regs *regs,
+			   struct task_struct *task);
 
 /* Only the KUnit tests have this. */
 void perf_user_data_output_field(struct perf_output_handle *handle,

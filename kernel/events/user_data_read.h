@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * PERF_SAMPLE_USER_DATA: reading pointers and bytes from the current task.
+ * PERF_SAMPLE_USER_DATA: reading pointers and bytes from the current mm.
  *
  * This code runs wherever a sample is taken, which can be in an NMI. So it must not
  * allocate, take a lock or page memory in. Nor may it retry until some state is
@@ -35,7 +35,7 @@ static __always_inline unsigned long plain_limit(bool addr32)
 	return (unlikely(addr32) ? SZ_4G : DEFAULT_MAP_WINDOW) - USER_DATA_MAX_READ;
 }
 
-static __always_inline void reader_begin(struct reader *r, bool addr32)
+static __always_inline void reader_begin(struct reader *r, struct task_struct *task, bool addr32)
 {
 	local_irq_save(r->irq_flags);
 	pagefault_disable();
@@ -43,6 +43,7 @@ static __always_inline void reader_begin(struct reader *r, bool addr32)
 
 	r->budget = this_cpu_ptr(&perf_user_data_budget);
 	r->limit = plain_limit(addr32);
+	r->task = task;
 	r->mm = current->mm;
 	r->addr32 = addr32;
 	r->failed = 0;
@@ -153,7 +154,7 @@ static __always_inline int read_base(const struct reader *r, u8 which, u8 reg,
 				     struct perf_sample_data *data, unsigned long *base)
 {
 	if (likely(which == PERF_USER_DATA_BASE_TLS)) {
-		*base = arch_perf_user_data_base(PERF_USER_DATA_BASE_TLS, r->addr32);
+		*base = arch_perf_user_data_base(r->task, PERF_USER_DATA_BASE_TLS, r->addr32);
 	} else if (which == PERF_USER_DATA_BASE_ABS) {
 		*base = 0;
 		return PERF_USER_DATA_OK;
@@ -167,7 +168,7 @@ static __always_inline int read_base(const struct reader *r, u8 which, u8 reg,
 
 		*base = task_addr(r, perf_reg_value(data->regs_user.regs, reg));
 	} else {
-		*base = arch_perf_user_data_base(which, r->addr32);
+		*base = arch_perf_user_data_base(r->task, which, r->addr32);
 	}
 
 	return likely(*base) ? PERF_USER_DATA_OK : PERF_USER_DATA_NULL;

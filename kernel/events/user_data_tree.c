@@ -311,11 +311,11 @@ out:
 }
 
 /**
- * perf_user_data_read_tree - read what a description says from the current task
+ * perf_user_data_read_tree - read what a description says from a task
  * @desc: the description
  * @data: has the user registers, if @desc->regs
  * @addr32: whether addresses wrap at 32 bits
- * @w: has USER_DATA_WALK_SIZE(@desc->size) bytes, and if @desc->keys, an event
+ * @w: has USER_DATA_WALK_SIZE(@desc->size) bytes, a task, and if @desc->keys, an event
  *
  * Context: any; if @desc->keys, under rcu_read_lock().
  *
@@ -349,7 +349,7 @@ int perf_user_data_read_tree(const struct perf_user_data_desc *desc,
 	w->addr[0] = 0;
 	w->addr[USER_DATA_NO_NODE] = 1;
 	w->loop = w->loops;
-	reader_begin(&r, addr32);
+	reader_begin(&r, w->task, addr32);
 	if (perf_user_data_begin_read(r.budget)) {
 		err = run_steps(&r, w, desc->steps, data, &end);
 		*(u32 *)end = 0;

@@ -59,6 +59,7 @@ struct perf_user_data_loop {
  * @once_status: why that block will have to be run again
  * @loop: the innermost repeat that is being run. The block of a ONCE counts as one.
  * @loops: all of those, from the second entry on
+ * @task: the caller sets it to the task that is read
  * @sender: the caller sets its event
  * @missed: for the caller
  * @items: the result
@@ -74,6 +75,7 @@ struct perf_user_data_walk {
 	void				*once_items;
 	u8				key_status, once_status;
 	struct perf_user_data_loop	*loop, loops[PERF_USER_DATA_MAX_NESTING + 2];
+	struct task_struct		*task;
 	struct perf_user_data_sender	sender;
 	struct perf_user_data_missed	missed;
 	u8				items[] __aligned(8);

@@ -16,6 +16,7 @@ PROGS		+= $(O)/bind-string
 PROGS		+= $(addprefix $(O)/,user-data-bench-call user-data-bench-fork)
 PROGS		+= $(addprefix $(O)/,user-data-bench-spin user-data-bench-stall)
 PROGS		+= $(O)/user-data-bench
+PROGS		+= $(O)/user-data-bench-offcputime
 
 all: $(PROGS)
 
@@ -23,9 +24,10 @@ $(O)/bind-string: bind_string.c
 $(O)/count-by-tls: count_by_tls.c
 $(O)/demo-memory: demo_memory.c
 $(O)/demo-server: demo_server.c
-$(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h bench_shape.c bench_shape.h
+$(O)/user-data-bench: bench.c bench_bpf.c bench_bpf.h bench_load.h bench_shape.c bench_shape.h
 $(O)/user-data-bench-call: bench_call.c
 $(O)/user-data-bench-fork: bench_fork.c bench_shape.c bench_shape.h
+$(O)/user-data-bench-offcputime: bench_offcputime.c bench_load.h
 $(O)/user-data-bench-spin: bench_spin.c
 $(O)/user-data-bench-stall: bench_stall.c
 

@@ -4,11 +4,10 @@
 #include <linux/bpf_perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../include/linux/filter.h"
 #include "bench_bpf.h"
+#include "bench_load.h"
 
 #ifdef __x86_64__
 #define CTX_IP	offsetof(struct bpf_perf_event_data, regs.rip)
@@ -23,9 +22,6 @@ struct record {
 	__u64	ip, pid_tgid, time;
 	char	bytes[];
 };
-
-#define CALL(helper)	BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
-#define STACK(reg, off)	BPF_MOV64_REG(reg, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, reg, off)
 
 /* What a jump goes to. Its offset holds this until load_peer() has placed them all. */
 enum label { SUBMIT, EXIT, NR_LABELS };
@@ -42,29 +38,6 @@ struct program {
 	(prog)->count += sizeof(more) / sizeof(*more);			\
 } while (0)
 
-static int bpf(int cmd, union bpf_attr *attr, const char *what)
-{
-	int ret = syscall(__NR_bpf, cmd, attr, sizeof(*attr));
-
-	if (ret < 0)
-		err(1, "BPF: cannot %s", what);
-
-	return ret;
-}
-
-static int create_map(int type, __u32 key_size, __u32 value_size, __u32 entries)
-{
-	union bpf_attr attr;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.map_type = type;
-	attr.key_size = key_size;
-	attr.value_size = value_size;
-	attr.max_entries = entries;
-
-	return bpf(BPF_MAP_CREATE, &attr, "create a map");
-}
-
 static void access_map(int cmd, int map, __u32 key, void *value)
 {
 	union bpf_attr attr;
@@ -75,19 +48,6 @@ static void access_map(int cmd, int map, __u32 key, void *value)
 	attr.value = (unsigned long)value;
 
 	bpf(cmd, &attr, "access a map");
-}
-
-static int load_insns(int type, struct bpf_insn *insns, int count)
-{
-	union bpf_attr attr;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = type;
-	attr.insns = (unsigned long)insns;
-	attr.insn_cnt = count;
-	attr.license = (unsigned long)"GPL";
-
-	return bpf(BPF_PROG_LOAD, &attr, "load a program");
 }
 
 /* What CO-RE would tell us: where in the task the thread pointer is kept. */

@@ -79,6 +79,8 @@ struct entry {
  * @finish: optional; may change a @value that is about to be shown, in the light of earlier
  *	samples. *@memory is its own, and is %NULL for a reader's first sample.
  * @forget: frees that memory
+ * @name_futex: optional; returns the name of the runtime's own lock that has @futex, or %NULL
+ * @parked: optional; returns what the program has that can wait without a thread, or %NULL
  *
  * A decoder drops what a sample has caught half built. All that it is given can come from a
  * damaged file.
@@ -97,6 +99,18 @@ struct decoder {
 	void			(*finish)(const struct location *location, struct items *items,
 					  struct userdata_value *value, void **memory);
 	void			(*forget)(void *memory);
+	const char		*(*name_futex)(const struct reading *reading, struct items *items,
+					       u64 futex);
+	const char		*(*parked)(const struct reading *reading);
 };
+
+/* Returns which of @decoders reads @location, or NULL if none does. */
+static inline const struct decoder *
+decoder__find(const struct decoder * const decoders[MAX_DECODERS], const struct location *location)
+{
+	bool known = location__is_decoded(location) && location->reading.decoder < MAX_DECODERS;
+
+	return known ? decoders[location->reading.decoder] : NULL;
+}
 
 #endif /* __USERDATA_DECODE_DECODER_H */

@@ -131,9 +131,7 @@ void reader__choose(struct userdata_reader *reader, const struct location *locat
 const struct decoder *reader__decoder(const struct userdata_reader *reader,
 				      const struct location *location)
 {
-	bool known = location__is_decoded(location) && location->reading.decoder < MAX_DECODERS;
-
-	return known ? reader->decoders[location->reading.decoder] : NULL;
+	return decoder__find(reader->decoders, location);
 }
 
 void reader__rewind(struct userdata_reader *reader)

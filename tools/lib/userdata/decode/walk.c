@@ -78,6 +78,21 @@ static const struct location *read_value(struct userdata_reader *reader, unsigne
 	return location;
 }
 
+const char *userdata_reader__name_futex(struct userdata_reader *reader, __u64 address)
+{
+	for (u32 i = 0; reader->layout && i < reader->sample.schema->nr_values; i++) {
+		const struct location *l = &reader->layout->values[i];
+		const struct decoder *decoder = reader__decoder(reader, l);
+
+		/* The lock is the same whether or not the guards of the value hold. */
+		if (decoder && decoder->name_futex) {
+			reader__choose(reader, l);
+			return decoder->name_futex(&l->reading, &reader->items, address);
+		}
+	}
+	return NULL;
+}
+
 enum userdata_state userdata_reader__state(struct userdata_reader *reader, unsigned int index)
 {
 	struct decoded out;

@@ -387,6 +387,14 @@ bool userdata_schema__next_place(const struct userdata_schema *schema, unsigned 
 const char *userdata_schema__next_problem(const struct userdata_schema *schema, __u32 *cursor,
 					  const char **program);
 
+/*
+ * Go through the programs in which work can wait while no thread does, so that no sample of
+ * PERF_COUNT_SW_OFF_CPU shows the wait. *@cursor starts at 0. Returns what the program has that
+ * waits so, such as "goroutines", and sets *@program; or returns NULL after the last.
+ */
+const char *userdata_schema__next_parked(const struct userdata_schema *schema, __u32 *cursor,
+					 const char **program);
+
 /* Do the samples of an event with @attr hold all that the declarations refer to? */
 bool userdata_schema__fits(const struct userdata_schema *schema,
 			   const struct perf_event_attr *attr);
@@ -499,6 +507,11 @@ void userdata_reader__seek(struct userdata_reader *reader, const char *name, use
 enum userdata_state userdata_reader__state(struct userdata_reader *reader, unsigned int index);
 /* Returns why userdata_reader__walk() gives no value called @name. */
 enum userdata_state userdata_reader__why_absent(struct userdata_reader *reader, const char *name);
+/*
+ * Returns "gil" if the futex at @address is part of the lock that the sampled thread needs to
+ * run Python, and otherwise NULL. PERF_COUNT_SW_OFF_CPU has that address as PERF_SAMPLE_ADDR.
+ */
+const char *userdata_reader__name_futex(struct userdata_reader *reader, __u64 address);
 
 /*
  * Call @fn with each frame of the interpreter's stack, from the innermost. Returns

@@ -10,22 +10,45 @@
 #include "runtimes/python/python.h"
 #include "runtimes/ruby/ruby.h"
 
+static const struct decoder * const decoders[MAX_DECODERS] = {
+	[DECODER_GO]		= &go_decoder,
+	[DECODER_JAVA]		= &java_decoder,
+	[DECODER_NODE]		= &node_decoder,
+	[DECODER_PHP]		= &php_decoder,
+	[DECODER_PHP_INLINE]	= &php_inline_decoder,
+	[DECODER_POSTGRES]	= &postgres_decoder,
+	[DECODER_PYTHON]	= &python_decoder,
+	[DECODER_PYTHON_INLINE]	= &python_inline_decoder,
+	[DECODER_RUBY]		= &ruby_decoder,
+	[DECODER_RUBY_INLINE]	= &ruby_inline_decoder,
+};
+
 struct userdata_reader *userdata_reader__new(void)
 {
-	static const struct decoder * const decoders[MAX_DECODERS] = {
-		[DECODER_GO]		= &go_decoder,
-		[DECODER_JAVA]		= &java_decoder,
-		[DECODER_NODE]		= &node_decoder,
-		[DECODER_PHP]		= &php_decoder,
-		[DECODER_PHP_INLINE]	= &php_inline_decoder,
-		[DECODER_POSTGRES]	= &postgres_decoder,
-		[DECODER_PYTHON]	= &python_decoder,
-		[DECODER_PYTHON_INLINE]	= &python_inline_decoder,
-		[DECODER_RUBY]		= &ruby_decoder,
-		[DECODER_RUBY_INLINE]	= &ruby_inline_decoder,
-	};
-
 	return reader__new(decoders);
+}
+
+const char *userdata_schema__next_parked(const struct userdata_schema *schema, __u32 *cursor,
+					 const char **program)
+{
+	const struct layout *layout;
+
+	while ((layout = schema__next_layout(schema, *cursor))) {
+		*cursor = layout->id;
+		*program = layout->program;
+
+		for (u32 i = 0; i < schema->nr_values; i++) {
+			const struct location *l = &layout->values[i];
+			const struct decoder *decoder = decoder__find(decoders, l);
+			const char *what = NULL;
+
+			if (decoder && decoder->parked)
+				what = decoder->parked(&l->reading);
+			if (what)
+				return what;
+		}
+	}
+	return NULL;
 }
 
 /* Reading samples needs only libc, but finding a runtime in a program needs libelf. */

@@ -41,6 +41,9 @@ splits() {
 	check_split "the machine"
 	within "tasks without a program" "$(waited 'tag=[no user]')" 0 500
 
+	record_waits --user-data tag --per-thread -- "$waiter" split
+	check_split "a ring for the thread"
+
 	"${perf_record[@]}" -e dummy --off-cpu --user-data tag --all-user --no-period -k mono -z \
 		--user-data-exe "$waiter" -q -o - -- \
 		sh -c '"$0" split >"$1"' "$waiter" "$tmp/out" >"$data"
@@ -64,7 +67,7 @@ control() {
 start_recording() {
 	rm -f "$tmp"/{ctl,ack}
 	mkfifo "$tmp"/{ctl,ack}
-	exec 3>"$tmp/w.in" 5<>"$tmp/ctl" 6<>"$tmp/ack"
+	exec 5<>"$tmp/ctl" 6<>"$tmp/ack"
 	"${perf_record[@]}" -q -o "$data" -e dummy --off-cpu --user-data tag -p "$pid" -D -1 \
 		--control "fifo:$tmp/ctl,$tmp/ack" "$@" 3>&- &
 	recorder=$!
@@ -81,6 +84,7 @@ start_waiter() {
 	background+=("$pid")
 	read -r _ <&4
 	await_sleep "$pid"
+	exec 3>"$tmp/w.in"
 }
 
 ends() {
@@ -97,11 +101,11 @@ ends() {
 	tell hidden
 	sleep 0.5
 
-	# It can leave the CPU again between waking up and changing its word. That is a real wait.
 	tell woken
 	sleep 0.5
 	woken=$(ms)
 	control enable
+	sleep 0.3
 
 	start=$(ms)
 	tell unfinished
@@ -114,33 +118,59 @@ ends() {
 
 	within "a wait ends at 'disable'" "$(waited tag=paused)" 250 $((paused + 20))
 	within "nothing is made up for that time" "$(waited tag=hidden)" 0 0
-	within "nor for a wait that has begun in it" "$(waited tag=woken)" 0 $((woken + 20))
+	within "a wait counts from 'enable'" "$(waited tag=woken)" 250 $((woken + 20))
 	within "a wait counts to the end" "$(waited tag=unfinished)" 500 $((unfinished + 20))
 	rm -rf "$data" "$data.old"
 }
 
 overflow() {
+	local lost
+
+	start_waiting flood "$waiter" flood
+	start_recording -m 4
+	kill -STOP "$recorder"
+	echo >"$tmp/flood.in"
+	await "$tmp/flood.out" .
+	kill -CONT "$recorder"
+	echo >"$tmp/flood.in"
+	wait "$recorder"
+
+	perf report -i "$data" --stdio -s tag >"$tmp/report" 2>/dev/null
+	lost=$(sed -n 's/^# Records were lost, so \([0-9]*\)\.\([0-9]*\) s of waiting.*/\1\2/p' \
+		"$tmp/report")
+	within "the report says how much time is lost" $((10#${lost:-0} * 1000000)) 500 60000
+	lost=$((10#${lost:-0} * 1000000 + $(waited tag=flood)))
+	within "that time was missing" "$lost" $(($(cat "$tmp/flood.out") * 9 / 10000000)) 60000
+
+	perf script -i "$data" report flamegraph -- -o "$tmp/page" >/dev/null 2>"$tmp/err"
+	perf script -i "$data" report pprof -- -o - 2>>"$tmp/err" | gunzip >"$tmp/profile"
+	same "so do the exports" "2 1 1" \
+		"$(grep -ach 'unaccounted for' "$tmp"/{err,page,profile} | xargs)"
+}
+
+on_some_cpus() {
 	if [ "$(nproc)" -lt 2 ]; then
-		skip "an overflow on another CPU takes two"
+		skip "-C takes two CPUs"
 		return
 	fi
 
-	start_waiter overflow
-	start_recording -m 4
-	kill -STOP "$recorder"
-	tell
-	kill -CONT "$recorder"
-	control ping
-	control ping
-	tell
-	sleep 0.5
-	echo >&3
-	wait "$recorder"
+	record_waits --user-data tag --user-data-exe "$waiter" -C 0 -- "$waiter" wander
+	within "-C has the wait that began there" "$(waited tag=from0 offcpu=blocked)" 950 5000
+	within "and not the one that ended there" "$(waited tag=from1 offcpu=blocked)" 0 0
+}
 
-	within "lost records make up no wait" "$(waited tag=brief tag=unseen)" 0 1000
-	within "waits count again after the loss" "$(waited tag=later)" 490 5000
-	same "the loss is reported" 1 "$(perf report -i "$data" --stdio -s tag 2>&1 |
-		grep -c 'waits are cut short or left out')"
+threshold() {
+	local many
+
+	record_waits --off-cpu-thresh 0 -F 1 --user-data tag -- "$waiter" split
+	same "a threshold of 0 keeps each wait" 40 "$(perf script -i "$data" -F event \
+		--user-data-filter tag=many --user-data-filter offcpu=blocked | wc -l)"
+
+	record_waits -F 1 --user-data tag -- "$waiter" split
+	same "shorter waits than the threshold are sampled" 1 "$(perf script -i "$data" -F event \
+		--user-data-filter tag=many | awk 'END { print NR < 40 }')"
+	many=$(($(cut -d' ' -f2 "$tmp/out") / 1000000))
+	within "and keep their time" "$(waited tag=many)" $((many - 220)) $((many + 220))
 }
 
 python_stacks() {
@@ -172,6 +202,24 @@ print(few(), many())'
 		"$(grep -cm1 hrtimer_nanosleep "$tmp/stacks") $(grep -c ptrace_stop "$tmp/stacks")"
 }
 
+ordinary_user() {
+	local paranoid=/proc/sys/kernel/perf_event_paranoid before
+
+	before=$(cat $paranoid)
+	mkdir -m 777 "$tmp/nobody"
+	chmod a+x "$tmp"
+	cp "$(command -v perf)" "$waiter" "$tmp/nobody"
+
+	echo 2 >$paranoid
+	setpriv --reuid=65534 --regid=65534 --clear-groups env -C "$tmp/nobody" \
+		./perf "${perf_record[@]:1}" -q -o data --off-cpu -F 99 -g --user-data tag \
+		-- ./waiter split >"$tmp/out"
+	echo "$before" >$paranoid
+
+	cat "$tmp/nobody/data" >"$data"
+	check_split "an ordinary user"
+}
+
 timehist() {
 	perf sched timehist -i "$data" "$@" 2>/dev/null | grep ' waiter\[' | grep -v awakened
 }
@@ -195,13 +243,14 @@ splits
 ends
 ends --threads
 overflow
+on_some_cpus
+threshold
+ordinary_user
 python_stacks
 sched_timehist
 
 off_cpu=(--off-cpu --user-data tag)
-refused 'leave out -C' "${off_cpu[@]}" -C 0 -- "$waiter" split
 refused 'with --overwrite' "${off_cpu[@]}" --overwrite -- "$waiter" split
-refused 'leave out --per-thread' "${off_cpu[@]}" --per-thread -- "$waiter" split
 refused "'offcpu' is a value of --off-cpu" --off-cpu --user-data offcpu=tag -- "$waiter" split
 
 if ! perf check feature -q bpf_skeletons; then

@@ -18,16 +18,19 @@ static inline bool arch_perf_user_data_has_reg(u8 reg)
 	return reg < PERF_REG_ARM64_MAX;
 }
 
-static inline bool arch_perf_user_data_addr32(void)
+static inline bool arch_perf_user_data_addr32(struct task_struct *task)
 {
-	return is_compat_thread(current_thread_info());
+	return is_compat_thread(task_thread_info(task));
 }
 
-static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
+static inline unsigned long arch_perf_user_data_base(struct task_struct *task, u8 base, bool addr32)
 {
 	/* Only the kernel can write TPIDRURO, so its copy is current. */
 	if (addr32)
-		return (u32)current->thread.uw.tp_value;
+		return (u32)task->thread.uw.tp_value;
+
+	if (unlikely(task != current))
+		return task->thread.uw.tp_value;
 
 	return read_sysreg(tpidr_el0);
 }

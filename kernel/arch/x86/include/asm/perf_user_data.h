@@ -16,16 +16,29 @@ static inline bool arch_perf_user_data_has_reg(u8 reg)
 }
 
 /* Not perf_reg_abi(): x32 has 64-bit registers and 32-bit pointers. */
-static inline bool arch_perf_user_data_addr32(void)
+static inline bool arch_perf_user_data_addr32(struct task_struct *task)
 {
-	return test_thread_flag(TIF_ADDR32);
+	return test_tsk_thread_flag(task, TIF_ADDR32);
 }
 
-static inline unsigned long arch_perf_user_data_base(u8 base, bool addr32)
+/* Without FSGSBASE, a selector says what the base is. Looking one up in the LDT may sleep. */
+static inline unsigned long saved_user_base(struct task_struct *task, bool gs)
+{
+	if (!boot_cpu_has(X86_FEATURE_FSGSBASE) &&
+	    ((gs ? task->thread.gsindex : task->thread.fsindex) & SEGMENT_TI_MASK))
+		return ULONG_MAX;
+
+	return gs ? x86_gsbase_read_task(task) : x86_fsbase_read_task(task);
+}
+
+static inline unsigned long arch_perf_user_data_base(struct task_struct *task, u8 base, bool addr32)
 {
 	if (base == PERF_USER_DATA_BASE_TLS && addr32 &&
-	    perf_reg_abi(current) == PERF_SAMPLE_REGS_ABI_32)
+	    perf_reg_abi(task) == PERF_SAMPLE_REGS_ABI_32)
 		base = PERF_USER_DATA_BASE_X86_GS;
+
+	if (unlikely(task != current))
+		return saved_user_base(task, base == PERF_USER_DATA_BASE_X86_GS);
 
 	/*
 	 * Ask the CPU. The copies in thread_struct are stale after WRFSBASE or

@@ -81,7 +81,13 @@ static enum userdata_state read_labels(const struct location *location, struct i
 	       out->num ? USERDATA_OK : USERDATA_NULL;
 }
 
+static const char *parked(const struct reading *reading __maybe_unused)
+{
+	return "goroutines";
+}
+
 const struct decoder go_decoder = {
 	.read		= read_labels,
 	.walk_labels	= walk_labels,
+	.parked		= parked,
 };

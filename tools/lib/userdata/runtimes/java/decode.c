@@ -32,6 +32,12 @@ static enum userdata_state read_thread(const struct location *location, struct i
 	return name.state;
 }
 
+static const char *parked(const struct reading *reading)
+{
+	return reading->params[JAVA_HAS_VIRTUAL] ? "virtual threads" : NULL;
+}
+
 const struct decoder java_decoder = {
 	.read		= read_thread,
+	.parked		= parked,
 };

@@ -8,7 +8,7 @@
 struct module;
 struct program;
 
-/* These two enums are in stored schemas. */
+/* These three enums are in stored schemas. */
 enum java_part {
 	JAVA_THREAD_NAME,
 	JAVA_THREAD_ID,
@@ -21,6 +21,10 @@ enum java_slot {
 	JAVA_CODER,
 	JAVA_NAME,
 	JAVA_LENGTH,
+};
+
+enum java_param {
+	JAVA_HAS_VIRTUAL,
 };
 
 /**

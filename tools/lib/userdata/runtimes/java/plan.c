@@ -192,6 +192,7 @@ static int java_from_process(struct preset *preset)
 
 	tree->err = chain__to_symbol(&tree->chain, vm.program, &current);
 	tree->reading.decoder = DECODER_JAVA;
+	tree->reading.params[JAVA_HAS_VIRTUAL] = at.current != at.carrier;
 	add_thread(tree, &at, preset->value.size);
 	tree__give(tree, ROLE_MAIN, JAVA_THREAD_NAME, USERDATA_TYPE_STRING, slots[JAVA_NAME]);
 	tree__give(tree, ROLE_EXTRA, JAVA_THREAD_ID, USERDATA_TYPE_UNSIGNED, slots[JAVA_ID]);

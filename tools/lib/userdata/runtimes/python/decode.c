@@ -210,6 +210,13 @@ static enum userdata_state read_gil(const struct location *location, struct item
 	return state == USERDATA_NULL ? USERDATA_OK : state;
 }
 
+static const char *name_futex(const struct reading *r, struct items *items, u64 futex)
+{
+	u64 gil = r->params[PYTHON_LOCK_ADDRESS] ?: items__integer(items, r->slots[PYTHON_LOCK]);
+
+	return gil && futex - gil < PYTHON_GIL_SIZE ? "gil" : NULL;
+}
+
 const struct entry python_entries[] = {
 	{ "_PyEval_EvalFrameDefault",	USERDATA_ROLE_LOOP },
 	{ "_TAIL_CALL_",		USERDATA_ROLE_IN_LOOP },
@@ -227,4 +234,5 @@ const struct decoder python_decoder = {
 	.read		= read_gil,
 	.walk_frames	= walk_frames,
 	.entries	= python_entries,
+	.name_futex	= name_futex,
 };

@@ -29,6 +29,7 @@ static const size_t offsets[NR_PYTHON_MEMBERS] = {
 	[THREAD_STATUS]		= DEBUG_OFFSET(thread_state.status),
 	[THREAD_INTERPRETER]	= DEBUG_OFFSET(thread_state.interp),
 	[INTERPRETER_ID]	= DEBUG_OFFSET(interpreter_state.id),
+	[INTERPRETER_GIL]	= DEBUG_OFFSET(interpreter_state.ceval_gil),
 	[INTERPRETER_BUILTINS]	= DEBUG_OFFSET(interpreter_state.builtins),
 	[THREAD_FRAME]		= DEBUG_OFFSET(thread_state.current_frame),
 	[FRAME_PREVIOUS]	= DEBUG_OFFSET(interpreter_frame.previous),
@@ -72,6 +73,7 @@ static const size_t offsets[NR_PYTHON_MEMBERS] = {
 	[RUNTIME_CURRENT]	= offsetof(_PyRuntimeState, gilstate.tstate_current),
 	[FRAME_FUNCTION]	= offsetof(_PyInterpreterFrame, f_func),
 	[FUNCTION_VERSION]	= offsetof(PyFunctionObject, func_version),
+	[RUNTIME_GIL]		= offsetof(_PyRuntimeState, ceval.gil),
 #else
 	[CODE_VERSION]		= offsetof(PyCodeObject, co_version),
 #endif
@@ -79,6 +81,7 @@ static const size_t offsets[NR_PYTHON_MEMBERS] = {
 	[THREAD_STATUS]		= offsetof(PyThreadState, _status),
 	[THREAD_INTERPRETER]	= offsetof(PyThreadState, interp),
 	[INTERPRETER_ID]	= offsetof(PyInterpreterState, id),
+	[INTERPRETER_GIL]	= offsetof(PyInterpreterState, ceval.gil),
 #endif
 };
 
@@ -101,6 +104,8 @@ static void check_constants(void)
 	static_assert(offsetof(PyASCIIObject, length) == PYTHON_OB_SIZE);
 	static_assert(offsetof(PyTypeObject, tp_basicsize) == PYTHON_TYPE_BASIC_SIZE);
 	static_assert(offsetof(PyTypeObject, tp_members) == PYTHON_TYPE_MEMBERS);
+	static_assert(offsetof(struct _gil_runtime_state, switch_mutex) < PYTHON_GIL_SIZE);
+	static_assert(sizeof(struct _gil_runtime_state) >= PYTHON_GIL_SIZE);
 	if (*(unsigned char *)&text.state != PYTHON_ASCII << PYTHON_STATE_LOW)
 		abort();
 #endif
@@ -122,7 +127,10 @@ int main(void)
 {
 	check_constants();
 	printf("[%d] = {", PY_MINOR_VERSION);
-	for (int i = 0; i < NR_PYTHON_MEMBERS; i++)
-		printf("%s%3zu,", i % (NR_DESCRIBED_MEMBERS / 2) ? " " : "\n\t", offsets[i]);
+	for (int i = 0; i < NR_PYTHON_MEMBERS; i++) {
+		int starts_line = !i || i == NR_DESCRIBED_MEMBERS / 2 || i == NR_DESCRIBED_MEMBERS;
+
+		printf("%s%3zu,", starts_line ? "\n\t" : " ", offsets[i]);
+	}
 	return puts("\n},") < 0;
 }

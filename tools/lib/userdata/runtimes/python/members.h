@@ -16,10 +16,11 @@ enum python_member {
 	INTERPRETER_THREADS,
 	THREAD_NEXT,
 	THREAD_ID,
-	/* Only from 3.12 on are these three used, and the next only from 3.13 on. */
+	/* Only from 3.12 on are these four used, and the next only from 3.13 on. */
 	THREAD_STATUS,
 	THREAD_INTERPRETER,
 	INTERPRETER_ID,
+	INTERPRETER_GIL,
 	INTERPRETER_BUILTINS,
 	/* Before 3.13, the frame is in the _PyCFrame that THREAD_CFRAME points to. */
 	THREAD_FRAME,
@@ -50,6 +51,8 @@ enum python_member {
 	RUNTIME_CURRENT,
 	FRAME_FUNCTION,
 	FUNCTION_VERSION,
+	/* In 3.11, the GIL itself is here. Later, an interpreter has a pointer to it. */
+	RUNTIME_GIL,
 	NR_PYTHON_MEMBERS,
 };
 
@@ -70,6 +73,8 @@ enum python_member {
 
 /* A thread has this bit in its status from when it has taken the GIL until it gives that up. */
 #define PYTHON_ACTIVE		0x10
+/* The futexes of the GIL are all within this many bytes of its start. */
+#define PYTHON_GIL_SIZE		208
 
 /* The owner of a frame. From the second number on, the frame only marks an entry from C. */
 #define PYTHON_OWNED_BY_THREAD	0

@@ -58,6 +58,9 @@ static void add_interpreter(struct tree *tree, const struct python *python, u8 t
 	u8 node = tree__add(tree, NODE_BEHIND(thread, at[THREAD_INTERPRETER]));
 
 	node = tree__add(tree, NODE_BEHIND(node, at[INTERPRETER_ID]), NODE_KEY(WORD));
+	tree->reading.slots[PYTHON_LOCK] =
+		tree__add(tree, NODE_AT(node, at[INTERPRETER_GIL] - at[INTERPRETER_ID]),
+			  NODE_BYTES(WORD));
 	if (at[INTERPRETER_BUILTINS])
 		tree__add(tree, NODE_AT(node, at[INTERPRETER_BUILTINS] - at[INTERPRETER_ID]),
 			  NODE_KEY(WORD));
@@ -90,6 +93,8 @@ static int python_from_process(struct preset *preset)
 		add_gil(tree, &python, thread);
 	if (at[THREAD_INTERPRETER])
 		add_interpreter(tree, &python, thread);
+	else
+		tree->reading.params[PYTHON_LOCK_ADDRESS] = python.runtime + at[RUNTIME_GIL];
 
 	current = at[THREAD_CFRAME] ? add_cframe(tree, &python, thread) :
 				      tree__add(tree, NODE_BEHIND(thread, at[THREAD_FRAME]));

@@ -62,6 +62,8 @@ enum python_slot {
 	/* The status of the thread; or in 3.11, its state and that of the holder of the GIL. */
 	PYTHON_STATUS,
 	PYTHON_HOLDER,
+	/* From 3.12 on, the address of the GIL. */
+	PYTHON_LOCK,
 };
 
 enum python_param {
@@ -72,6 +74,8 @@ enum python_param {
 	/* Where PYTHON_FRAME has the owner, and in 3.11, is_entry. */
 	PYTHON_OWNER,
 	PYTHON_IS_ENTRY,
+	/* In 3.11, the address of the GIL. */
+	PYTHON_LOCK_ADDRESS,
 };
 
 #define PYTHON_GIL	FRAMES_OWN

@@ -25,18 +25,25 @@ waited() {
 		2>/dev/null | awk '/offcpu-time/ { sum += $1 } END { printf "%.0f\n", sum }'
 }
 
-# shares WHAT TRUE... -- MEASURED...: is each share within 5 points, and the sum within a tenth?
+# spent FILTER...: the nanoseconds of wall-clock time that pass
+spent() {
+	perf script --kallsyms /dev/null -i "$data" --wall-clock -F period \
+		"${@/#/--user-data-filter=}" 2>/dev/null |
+		awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+# [points=5] shares WHAT TRUE... -- MEASURED...: are the shares that close, and the sum within 10%?
 shares() {
 	local result
 
-	if result=$(awk -v all="${*:2}" 'BEGIN {
+	if result=$(awk -v all="${*:2}" -v points="${points:-5}" 'BEGIN {
 		n = (split(all, a) - 1) / 2
 		for (i = 1; i <= n; i++) { want += a[i]; got += a[n + 1 + i] }
 		if (!want || !got || a[n + 1] != "--") { print all; exit 1 }
 		for (i = 1; i <= n; i++) {
 			p = 100 * a[i] / want; q = 100 * a[n + 1 + i] / got
 			printf "%.1f%%, truly %.1f%%; ", q, p
-			bad += p - q > 5 || q - p > 5
+			bad += p - q > points || q - p > points
 		}
 		printf "of %.3f s, truly %.3f s", got / 1e9, want / 1e9
 		exit bad || got > 1.1 * want || got < 0.9 * want }'); then

@@ -3,13 +3,12 @@
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
-#include <semaphore.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <sys/prctl.h>
 
 #define MS	1000000LL
 
@@ -44,13 +43,13 @@ static void pin(pthread_t thread, int cpu)
 }
 
 /* Both return how long the thread was off the CPU. */
-static long long naps(const char *word, int times, int ms)
+static long long naps(const char *word, int times, int us)
 {
 	long long start = off_cpu();
 
 	set_tag(word);
 	while (times--)
-		usleep(ms * 1000);
+		usleep(us);
 	set_tag("");
 	return off_cpu() - start;
 }
@@ -81,7 +80,7 @@ static void *rival(void *arg)
 /* A few long sleeps, many short ones, and a fight for one CPU. */
 static void split(void)
 {
-	long long few = naps("few", 4, 300), many = naps("many", 40, 10), busy;
+	long long few = naps("few", 4, 300000), many = naps("many", 40, 10000), busy;
 	pthread_t thread;
 
 	pin(pthread_self(), 0);
@@ -102,71 +101,72 @@ static void obey(void)
 	} while (scanf("%15s", word) == 1);
 }
 
-static sem_t go;
-static atomic_int wanderer_tid, wanderer_waits;
-
-static void *wanderer(void *arg)
+static long long timed_naps(const char *word, int times, int us)
 {
-	static const char * const words[] = { "brief", "unseen", "after" };
+	long long start = now(CLOCK_MONOTONIC);
 
-	wanderer_tid = gettid();
-	for (int i = 0; i < 3; i++) {
-		set_tag(words[i]);
-		wanderer_waits++;
-		sem_wait(&go);
+	naps(word, times, us);
+	return now(CLOCK_MONOTONIC) - start;
+}
+
+/* Waits of 10 us and of 1 ms in turn, and one of a second. Prints the elapsed time of each kind. */
+static void mix(void)
+{
+	long long brief = 0, middle = 0;
+
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (int i = 0; i < 400; i++) {
+		brief += timed_naps("brief", 100, 10);
+		middle += timed_naps("middle", 1, 1000);
 	}
+	printf("%lld %lld %lld\n", brief, middle, timed_naps("lengthy", 1, 1000000));
+}
+
+static void *sleeper(void *word)
+{
+	set_tag(word);
+	pause();
 	return NULL;
 }
 
-/* Until it is off the CPU in its @nth wait. This does not sleep, which would fill the ring. */
-static void await_wanderer(int nth)
-{
-	char path[64], call[16];
-	FILE *file;
-
-	while (wanderer_waits < nth)
-		sched_yield();
-
-	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", wanderer_tid);
-	do {
-		sched_yield();
-		file = fopen(path, "r");
-		if (!file || fscanf(file, "%15s", call) != 1)
-			abort();
-		fclose(file);
-	} while (!strcmp(call, "running"));
-}
-
-/*
- * While perf is stopped, fill the ring of CPU 1. A thread then leaves CPU 0 for a moment,
- * runs and sleeps on CPU 1 unseen, and is next seen on CPU 0. Nothing follows on CPU 1.
- */
-static void overflow(void)
+/* Threads that never wake up. */
+static void hang(void)
 {
 	pthread_t thread;
 
-	sem_init(&go, 0, 0);
+	for (int i = 0; i < 100; i++)
+		pthread_create(&thread, NULL, sleeper, "hung");
 	await_line();
-	pin(pthread_self(), 1);
-	naps("flood", 1000, 1);
+}
+
+/* A wait that begins on CPU 0 and ends on CPU 1, and one that does the opposite. */
+static void *wanderer(void *arg)
+{
+	naps("from0", 1, 1000000);
+	naps("from1", 1, 1000000);
+	return NULL;
+}
+
+static void wander(void)
+{
+	pthread_t thread;
+
 	pin(pthread_self(), 0);
-
 	pthread_create(&thread, NULL, wanderer, NULL);
-	await_wanderer(1);
+	usleep(500000);
 	pin(thread, 1);
-	sem_post(&go);
-	await_wanderer(2);
-	sleep(2);
+	usleep(1000000);
 	pin(thread, 0);
-	sem_post(&go);
-	await_wanderer(3);
-
-	await_line();
-	set_tag("later");
-	await_line();
-	set_tag("");
-	sem_post(&go);
 	pthread_join(thread, NULL);
+}
+
+/* Between two lines, more waits than a small ring holds. Prints their time. */
+static void flood(void)
+{
+	await_line();
+	printf("%lld\n", naps("flood", 500, 2000));
+	fflush(stdout);
+	getchar();
 }
 
 int main(int argc, char **argv)
@@ -177,8 +177,14 @@ int main(int argc, char **argv)
 		split();
 	else if (!strcmp(mode, "obey"))
 		obey();
-	else if (!strcmp(mode, "overflow"))
-		overflow();
+	else if (!strcmp(mode, "mix"))
+		mix();
+	else if (!strcmp(mode, "hang"))
+		hang();
+	else if (!strcmp(mode, "wander"))
+		wander();
+	else if (!strcmp(mode, "flood"))
+		flood();
 	else
 		return 1;
 	return 0;

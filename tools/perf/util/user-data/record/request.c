@@ -25,6 +25,7 @@
 #include "user-data/record/events.h"
 #include "user-data/record/message.h"
 #include "user-data/record/request.h"
+#include "user-data/record/unwanted.h"
 
 int user_data_request__parse(const struct option *opt, const char *arg, int unset)
 {
@@ -107,11 +108,9 @@ static char *demangle(const char *symbol)
 	return name;
 }
 
-static void excuse_wait(pid_t tid, void *arg)
+static void excuse_wait(pid_t tid, void *arg __maybe_unused)
 {
-	const struct user_data_request *request = arg;
-
-	user_data_waits__excuse(request->waits, tid);
+	user_data_unwanted__add(tid);
 }
 
 /* Like the next function, this returns an array that ends with 0, or NULL without memory. */
@@ -245,10 +244,11 @@ void user_data_request__date(struct user_data_request *request, struct perf_sess
 }
 
 void user_data_request__config(struct user_data_request *request, struct perf_session *session,
-			       const struct record_opts *opts, user_data_writer write, void *arg)
+			       const struct record_opts *opts,
+			       const struct user_data_output *output)
 {
 	user_data_request__date(request, session, opts);
-	user_data_waits__config(request->waits, write, arg);
+	user_data_waits__config(request->waits, output);
 }
 
 int user_data_request__start(struct user_data_request *request, struct evlist *evlist)
@@ -262,7 +262,11 @@ int user_data_request__start(struct user_data_request *request, struct evlist *e
 
 	/* The session opens an event for each thread and CPU. The workload has its own limit. */
 	rlimit__increase_nofile(&action);
-	return userdata_session__start(request->session, child, &error) ? refuse(error.msg) : 0;
+	if (userdata_session__start(request->session, child, &error))
+		return refuse(error.msg);
+
+	user_data_waits__warn(request->waits);
+	return 0;
 }
 
 void user_data_request__stop(struct user_data_request *request)

@@ -79,9 +79,10 @@ int user_data_request__parse_list(const struct option *opt, const char *arg, int
 int user_data_request__apply(struct user_data_request *request, struct evlist *evlist,
 			     struct record_opts *opts, const char **argv);
 
-/* Call this after evlist__config(), and before the header is written. @write adds records. */
+/* Call this after evlist__config(), and before the header is written. */
 void user_data_request__config(struct user_data_request *request, struct perf_session *session,
-			       const struct record_opts *opts, user_data_writer write, void *arg);
+			       const struct record_opts *opts,
+			       const struct user_data_output *output);
 /* Note the time of day again for a new file, since the clock of the samples drifts from it. */
 void user_data_request__date(struct user_data_request *request, struct perf_session *session,
 			     const struct record_opts *opts);

@@ -17,9 +17,11 @@
 #include "util/evsel.h"
 #include "util/mmap.h"
 #include "util/sample.h"
+#include "user-data/record/children.h"
 #include "user-data/record/rotation.h"
 #include "user-data/record/sift.h"
 #include "user-data/record/tasks.h"
+#include "user-data/record/unwanted.h"
 
 #define MAX_RECORD	(PERF_SAMPLE_MAX_SIZE - sizeof(u64))
 /* How much is gathered for one write. */
@@ -146,7 +148,8 @@ static int add_record(struct sieve *sieve, struct mmap *map, union perf_event *e
 
 	if (evsel && evsel->user_data) {
 		/* No report would show a sample that cannot be parsed. */
-		if (!evsel__parse_sample(evsel, event, &sample))
+		if (!evsel__parse_sample(evsel, event, &sample) &&
+		    !user_data_unwanted__has(evsel, &sample))
 			size = sift_sample(sieve, map, event, &sample, evsel, out);
 		perf_sample__exit(&sample);
 	} else if (is_second_reading(event)) {
@@ -155,6 +158,7 @@ static int add_record(struct sieve *sieve, struct mmap *map, union perf_event *e
 		size = event->header.size;
 		memcpy(out, event, size);
 		user_data_tasks__note(event);
+		user_data_children__note(event);
 	}
 
 	if (size && !map->core.overwrite && user_data_rotation__note((union perf_event *)out))
@@ -196,7 +200,8 @@ static int start(struct sieve *sieve, struct mmap *map, size_t first_part)
 
 	if (!sieve->schema ||
 	    (!userdata_schema__needs_sifting(sieve->schema) && !map->core.overwrite &&
-	     !user_data_rotation__is_under_way() && !user_data_tasks__are_kept()))
+	     !user_data_rotation__is_under_way() && !user_data_tasks__are_kept() &&
+	     !user_data_children__are_followed() && !user_data_unwanted__are_possible()))
 		return 0;
 
 	sieve->room = malloc(sizeof(*sieve->room));

@@ -1,99 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * --off-cpu with --user-data: the event, and the marks that tell a reader where the
- * switch records may be incomplete. A thread whose return to a CPU is missing would
- * otherwise seem to wait on.
+ * --off-cpu with --user-data. The kernel samples a wait when the wait ends, so perf has to ask
+ * for the waits that outlast a file or a period of recording.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <sys/utsname.h>
-#include <linux/bits.h>
+#include <sys/ioctl.h>
+#include <internal/xyarray.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 
 #include "perf-sys.h"
 #include "util/cgroup.h"
-#include "util/cpumap.h"
 #include "util/debug.h"
+#include "util/event.h"
 #include "util/evlist.h"
-#include "util/mmap.h"
-#include "util/mutex.h"
-#include "util/parse-events.h"
 #include "util/record.h"
 #include "util/sample.h"
 #include "util/strbuf.h"
 #include "util/synthetic-events.h"
-#include "user-data/record/message.h"
 #include "user-data/wait.h"
 #include "user-data/record/clock.h"
+#include "user-data/record/message.h"
+#include "user-data/record/unwanted.h"
 #include "user-data/record/wait.h"
 
-/* A ring with this much room has not lost a switch record. */
-#define SLACK	256
+/* By default, a thread gets a sample for this much of its short waits, or for more. */
+#define MIN_PERIOD	NSEC_PER_MSEC
+/* How often in a row the rings may be found half full. Only a stuck reader gets near that. */
+#define MAX_DRAINS	100000
 
 /**
  * struct user_data_waits - the recording of waits
  * @evlist: all the events
  * @evsel: the first that samples waits; there is one for each cgroup
  * @opts: of the recording
- * @is_x86: otherwise, arm64
- * @write: where marks go
- * @arg: for that
- * @disabled: what @evsel was at the last mark
- * @tails: by CPU, how far its ring had been read one round ago
- * @tracer_clock: for user_data_waits__excuse()
- * @lock: between that thread and the main one
- * @excuses: marks that are yet to be written
+ * @output: of the recording
+ * @lost: by the index of an event, the lost time that has been written
+ * @warned: what user_data_waits__warn() has said
  */
 struct user_data_waits {
 	struct evlist			*evlist;
 	struct evsel			*evsel;
 	const struct record_opts	*opts;
-	bool				is_x86;
-	user_data_writer		write;
-	void				*arg;
-	bool				disabled;
-	u64				*tails;
-	struct user_data_clock		tracer_clock;
-	struct mutex			lock; /* for @excuses */
-	struct strbuf			excuses;
+	struct user_data_output		output;
+	u64				*lost;
+	struct strbuf			warned;
 };
 
 /* The one that has been configured. */
 static struct user_data_waits *active;
 
-struct mark {
-	struct perf_record_throttle	record;
-	__u64				sample_id[6];
+static const struct perf_event_attr wait_attr = {
+	.size		= sizeof(wait_attr),
+	.type		= PERF_TYPE_SOFTWARE,
+	.config		= PERF_COUNT_SW_OFF_CPU,
+	.disabled	= 1,
+	.exclude_kernel	= 1,
 };
-
-static bool may_sample_switches(void)
-{
-	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
-		.type		= PERF_TYPE_SOFTWARE,
-		.config		= PERF_COUNT_SW_DUMMY,
-		.disabled	= 1,
-	};
-	int fd = sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-
-	return fd >= 0 ? !close(fd) : errno != EACCES && errno != EPERM;
-}
 
 static const char *objection(const struct record_opts *opts)
 {
-	if (opts->target.cpu_list)
-		return "a wait can end on any CPU: leave out -C, and give it to perf report";
+	struct perf_event_attr attr = wait_attr;
+	int fd;
+
 	if (opts->overwrite)
-		return "with --overwrite, the end of a wait can be gone without a trace";
-	if (opts->target.per_thread)
-		return "it needs a buffer for each CPU: leave out --per-thread";
-	/* perf would fall back to an event that never fires. */
-	if (!may_sample_switches())
-		return "a thread leaves the CPU in the kernel, and you may not sample there.\n"
-		       "That takes CAP_PERFMON, or 'sysctl kernel.perf_event_paranoid=1'.";
-	return NULL;
+		return "with --overwrite, a wait could be longer than the time that is kept";
+
+	fd = sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0)
+		close(fd);
+	return fd < 0 && errno == ENOENT ? "this kernel has no PERF_COUNT_SW_OFF_CPU" : NULL;
 }
 
 static bool has_event(struct evlist *evlist, const struct cgroup *cgroup)
@@ -109,27 +88,26 @@ static bool has_event(struct evlist *evlist, const struct cgroup *cgroup)
 
 static int add_event(struct user_data_waits *waits, struct cgroup *cgroup)
 {
-	struct evsel *evsel;
+	struct perf_event_attr attr = wait_attr;
+	struct evsel *evsel = evsel__new(&attr);
 
-	if (parse_event(waits->evlist, "context-switches/name=" OFFCPU_EVENT "/"))
+	if (!evsel)
 		return -ENOMEM;
 
-	evsel = evlist__last(waits->evlist);
+	evsel->name = strdup(OFFCPU_EVENT);
 	evsel->cgrp = cgroup__get(cgroup);
-	evsel__set_sample_bit(evsel, IP);
-	evsel__set_sample_bit(evsel, TID);
-	evsel__set_sample_bit(evsel, TIME);
-	evsel__set_sample_bit(evsel, PERIOD);
-	evsel__set_sample_bit(evsel, REGS_USER);
+	/* A wait that has begun on a CPU of -C can end on any other. */
+	evsel->core.system_wide = waits->opts->target.cpu_list;
+	evlist__add(waits->evlist, evsel);
+
 	waits->evsel = waits->evsel ?: evsel;
-	return 0;
+	return evsel->name ? 0 : -ENOMEM;
 }
 
 struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts)
 {
 	const char *why = objection(opts);
 	struct user_data_waits *waits = why ? NULL : zalloc(sizeof(*waits));
-	struct utsname uts = { };
 	struct evsel *evsel;
 
 	if (!waits)
@@ -137,19 +115,16 @@ struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct recor
 
 	waits->evlist = evlist;
 	waits->opts = opts;
-	/* The registers are the kernel's, whatever perf was built for. */
-	waits->is_x86 = !uname(&uts) && strstr(uts.machine, "86");
-	waits->tails = calloc(cpu__max_cpu().cpu, sizeof(*waits->tails));
-	mutex_init(&waits->lock);
-	if (!waits->tails || strbuf_init(&waits->excuses, 0))
-		goto refuse;
-
 	evlist__for_each_entry(evlist, evsel) {
 		if (!has_event(evlist, evsel->cgrp) && add_event(waits, evsel->cgrp))
 			goto refuse;
 	}
 
-	/* The other events tell how long the ring of a CPU had room. */
+	waits->lost = calloc(evlist__nr_entries(evlist), sizeof(*waits->lost));
+	if (!waits->lost)
+		goto refuse;
+
+	opts->sample_identifier = true;
 	opts->sample_cpu = true;
 	opts->sample_time = true;
 	opts->sample_time_set = true;
@@ -167,157 +142,232 @@ void user_data_waits__delete(struct user_data_waits *waits)
 		return;
 
 	active = NULL;
-	user_data_clock__exit(&waits->tracer_clock);
-	strbuf_release(&waits->excuses);
-	mutex_destroy(&waits->lock);
-	free(waits->tails);
+	user_data_unwanted__end();
+	strbuf_release(&waits->warned);
+	free(waits->lost);
 	free(waits);
 }
 
-static void config_event(const struct user_data_waits *waits, struct evsel *evsel)
+/* Each wait from --off-cpu-thresh on must get its own sample. A low -F asks for a low cost. */
+static u64 choose_period(const struct record_opts *opts)
+{
+	u64 period = opts->freq ? NSEC_PER_SEC / opts->freq / 10 : 0;
+
+	period = max_t(u64, period, MIN_PERIOD);
+	return min_t(u64, period, opts->off_cpu_thresh_ns) ?: 1;
+}
+
+static void set_weight(struct evsel *evsel)
+{
+	evsel__reset_sample_bit(evsel, WEIGHT_STRUCT);
+	evsel__set_sample_bit(evsel, WEIGHT);
+}
+
+static void config_event(struct evsel *evsel, const struct record_opts *opts)
 {
 	struct perf_event_attr *attr = &evsel->core.attr;
-	u64 general = waits->is_x86 ? GENMASK_ULL(23, 16) | GENMASK_ULL(11, 0) : GENMASK_ULL(32, 0);
 
 	attr->freq = 0;
-	attr->sample_period = 1;
-	attr->exclude_kernel = 0;
-	/* With --switch-events, another event has them. */
-	attr->context_switch |= !waits->opts->record_switch_events;
+	attr->sample_period = choose_period(opts);
+	attr->exclude_kernel = !perf_event_paranoid_check(1);
 	evsel__set_sample_bit(evsel, PERIOD);
-
-	/* The sample is shown at the program's instruction, so -I means its registers. */
-	attr->sample_regs_user |= attr->sample_regs_intr & general;
-	attr->sample_regs_user |= BIT_ULL(waits->is_x86 ? 8 : 32);
-	attr->sample_regs_intr = 0;
-	evsel__reset_sample_bit(evsel, REGS_INTR);
+	/* The address is that of a futex, and the weight is the length of the wait. */
+	evsel__set_sample_bit(evsel, ADDR);
+	set_weight(evsel);
 
 	attr->branch_sample_type = 0;
 	evsel__reset_sample_bit(evsel, BRANCH_STACK);
-
-	evsel->disabled = !attr->enable_on_exec;
 }
 
-void user_data_waits__config(struct user_data_waits *waits, user_data_writer write, void *arg)
+/* A timer misses the time of the samples themselves, and is shared by threads that take turns. */
+static void config_clock(struct evsel *evsel, const struct record_opts *opts)
+{
+	/* The thread's clock also counts the time that these leave out. */
+	if (opts->target.cpu_list || evsel->core.attr.exclude_user)
+		return;
+
+	evsel->core.attr.config1 |= PERF_SW_CLOCK_RUN_TIME;
+	set_weight(evsel);
+}
+
+void user_data_waits__config(struct user_data_waits *waits, const struct user_data_output *output)
 {
 	struct evsel *evsel;
 
 	if (!waits)
 		return;
 
-	/* Not evsel__samples_waits(), which --no-period has made false. */
-	evsel = waits->evsel;
-	evlist__for_each_entry_from(waits->evlist, evsel) {
-		if (!strcmp(evsel__name(evsel), OFFCPU_EVENT))
-			config_event(waits, evsel);
+	evlist__for_each_entry(waits->evlist, evsel) {
+		if (evsel__samples_waits(evsel))
+			config_event(evsel, waits->opts);
+		else if (evsel__is_clock(evsel))
+			config_clock(evsel, waits->opts);
 	}
 
 	active = waits;
-	waits->write = write;
-	waits->arg = arg;
-	waits->disabled = waits->evsel->disabled;
+	waits->output = *output;
+	user_data_unwanted__begin(waits->evlist, waits->opts);
 }
 
-static void make_mark(const struct user_data_waits *waits, struct mark *mark, u32 type,
-		      struct perf_sample *where)
+void user_data_waits__warn(struct user_data_waits *waits)
 {
-	const struct evsel *evsel = waits->evsel;
-
-	where->id = evsel->core.id[0];
-	where->stream_id = where->id;
-	where->pid = where->tid;
-
-	mark->record = (struct perf_record_throttle) {
-		.header.type	= type,
-		.header.size	= sizeof(mark->record) +
-				  perf_event__synthesize_id_sample(mark->sample_id,
-								   evsel->core.attr.sample_type,
-								   where),
-		.time		= where->time,
-		.id		= where->id,
-		.stream_id	= where->id,
-	};
-}
-
-static int write_mark(struct user_data_waits *waits, u32 type, struct mmap *map)
-{
-	struct perf_sample where = {
-		.time	= user_data_clock__now(waits->opts),
-		.tid	= -1,
-		.cpu	= map ? map->core.cpu.cpu : 0,
-	};
-	struct mark mark;
-
-	if (!where.time) {
-		pr_warning_once("--off-cpu: cannot read the clock, so waits can be wrong; %s\n",
-				"raise the limits on locked memory and open files.");
-		return 0;
-	}
-
-	make_mark(waits, &mark, type, &where);
-	return waits->write(map, waits->arg, &mark, mark.record.header.size);
-}
-
-int user_data_waits__sync(struct user_data_waits *waits, bool last)
-{
-	int err = 0;
-
-	if (!waits || !waits->evsel->core.ids)
-		return 0;
-
-	mutex_lock(&waits->lock);
-	if (waits->excuses.len)
-		err = waits->write(NULL, waits->arg, waits->excuses.buf, waits->excuses.len);
-	waits->excuses.len = 0;
-	mutex_unlock(&waits->lock);
-
-	/* Also after enabling, which is done for one CPU after the other. */
-	if (err || (waits->disabled == waits->evsel->disabled && (!last || waits->disabled)))
-		return err;
-
-	waits->disabled = waits->evsel->disabled;
-	return write_mark(waits, PERF_RECORD_THROTTLE, NULL);
-}
-
-/* Before a control command is acknowledged, or the mark could cut the wait that follows. */
-void evlist__sync_waits(struct evlist *evlist)
-{
-	if (active && active->evlist == evlist)
-		user_data_waits__sync(active, /*last=*/false);
-}
-
-/*
- * The kernel reports a loss only with the next record of that CPU. By then, a reader
- * may be done with the waits that the lost records had interrupted.
- */
-int user_data_waits__drained(struct user_data_waits *waits, struct mmap *map)
-{
-	u64 *tail, used;
-
-	if (!waits || !map->core.base || map->core.overwrite || map->core.cpu.cpu < 0)
-		return 0;
-
-	tail = &waits->tails[map->core.cpu.cpu];
-	used = perf_mmap__read_head(&map->core) - *tail;
-	*tail = map->core.prev;
-
-	if (used + SLACK <= (u64)map->core.mask)
-		return 0;
-	return write_mark(waits, PERF_RECORD_UNTHROTTLE, map);
-}
-
-void user_data_waits__excuse(struct user_data_waits *waits, pid_t tid)
-{
-	struct perf_sample where = { .tid = tid };
-	struct mark mark;
+	size_t before;
 
 	if (!waits)
 		return;
 
-	mutex_lock(&waits->lock);
-	where.time = user_data_clock__read(&waits->tracer_clock, waits->opts);
-	make_mark(waits, &mark, PERF_RECORD_THROTTLE, &where);
-	if (where.time)
-		strbuf_add(&waits->excuses, &mark, mark.record.header.size);
-	mutex_unlock(&waits->lock);
+	before = waits->warned.len;
+	evsel__describe_parked(waits->evsel, &waits->warned);
+	if (waits->warned.len > before)
+		pr_warning("Warning: %s", waits->warned.buf + before);
+}
+
+static int sample_ongoing(struct user_data_waits *waits, int fd)
+{
+	int err = ioctl(fd, PERF_EVENT_IOC_SAMPLE_WAITS, 0);
+
+	for (int i = 0; err && errno == EAGAIN && i < MAX_DRAINS; i++) {
+		if (waits->output.drain(waits->output.arg))
+			return -1;
+		err = ioctl(fd, PERF_EVENT_IOC_SAMPLE_WAITS, PERF_SAMPLE_WAITS_CONTINUE);
+	}
+
+	if (err)
+		pr_err("--off-cpu: cannot sample the waits that are going on: %m\n");
+	return err;
+}
+
+#define for_each_fd(evsel, cpu, thread)								\
+	for (int cpu = 0; (evsel)->core.fd && cpu < xyarray__max_x((evsel)->core.fd); cpu++)	\
+		for (int thread = 0; thread < xyarray__max_y((evsel)->core.fd); thread++)
+
+static int fd_of(struct evsel *evsel, int cpu, int thread)
+{
+	return *(int *)xyarray__entry(evsel->core.fd, cpu, thread);
+}
+
+static int cut_event(struct user_data_waits *waits, struct evsel *evsel)
+{
+	if (!evsel__samples_waits(evsel) || evsel->disabled)
+		return 0;
+
+	for_each_fd(evsel, cpu, thread) {
+		int fd = fd_of(evsel, cpu, thread);
+
+		if (fd >= 0 && sample_ongoing(waits, fd))
+			return -1;
+	}
+	return 0;
+}
+
+int user_data_waits__cut(struct user_data_waits *waits)
+{
+	struct evsel *evsel;
+
+	if (!waits)
+		return 0;
+
+	evlist__for_each_entry(waits->evlist, evsel) {
+		if (cut_event(waits, evsel))
+			return -1;
+	}
+	return 0;
+}
+
+/* @record is followed by room for the members of sample_id_all. */
+static int write_record(struct user_data_waits *waits, struct evsel *evsel,
+			struct perf_event_header *record, u64 time)
+{
+	struct perf_sample where = { .time = time, .pid = -1, .tid = -1 };
+
+	where.id = evsel->core.id[0];
+	where.stream_id = where.id;
+	record->size += perf_event__synthesize_id_sample((void *)record + record->size,
+							 evsel->core.attr.sample_type, &where);
+	return waits->output.write(waits->output.arg, record, record->size);
+}
+
+static bool has_run_time(struct evsel *evsel)
+{
+	return evsel__is_clock(evsel) && (evsel->core.attr.config1 & PERF_SW_CLOCK_RUN_TIME);
+}
+
+/* The clock of a thread runs on, so a reader has to know where samples have stopped. */
+static void mark_pause(struct user_data_waits *waits, struct evsel *evsel)
+{
+	struct {
+		struct perf_record_throttle	record;
+		__u64				sample_id[6];
+	} mark = {
+		.record.header.type	= PERF_RECORD_THROTTLE,
+		.record.header.size	= sizeof(mark.record),
+		.record.time		= user_data_clock__now(waits->opts),
+		.record.id		= evsel->core.id[0],
+		.record.stream_id	= evsel->core.id[0],
+	};
+
+	write_record(waits, evsel, &mark.record.header, mark.record.time);
+}
+
+void evsel__before_disable(struct evsel *evsel)
+{
+	if (active && active->evlist == evsel->evlist)
+		cut_event(active, evsel);
+}
+
+void evsel__after_disable(struct evsel *evsel)
+{
+	if (active && active->evlist == evsel->evlist && has_run_time(evsel) && !evsel->disabled &&
+	    evsel->core.ids)
+		mark_pause(active, evsel);
+}
+
+/* The kernel counts lost waits in nanoseconds, and lost samples of a clock one by one. */
+static u64 read_lost_time(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	struct perf_counts_values values;
+	u64 lost = 0;
+
+	for_each_fd(evsel, cpu, thread) {
+		if (!perf_evsel__read(&evsel->core, cpu, thread, &values))
+			lost += values.lost;
+	}
+
+	if (evsel__samples_waits(evsel))
+		return lost;
+	return lost * (attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period);
+}
+
+int user_data_waits__write_lost(struct user_data_waits *waits)
+{
+	struct evsel *evsel;
+
+	if (!waits)
+		return 0;
+
+	user_data_waits__warn(waits);
+	evlist__for_each_entry(waits->evlist, evsel) {
+		struct {
+			struct user_data_lost_time	record;
+			__u64				sample_id[6];
+		} lost = {
+			.record.samples.header = {
+				PERF_RECORD_LOST_SAMPLES, USER_DATA_MISC_LOST_TIME,
+				sizeof(lost.record)
+			},
+		};
+
+		if ((!evsel__samples_waits(evsel) && !evsel__is_clock(evsel)) || !evsel->core.ids)
+			continue;
+
+		lost.record.time = read_lost_time(evsel) - waits->lost[evsel->core.idx];
+		waits->lost[evsel->core.idx] += lost.record.time;
+		if (lost.record.time)
+			pr_warning("Warning: Lost samples of %s stood for %.3f s.\n",
+				   evsel__name(evsel), (double)lost.record.time / NSEC_PER_SEC);
+		if (write_record(waits, evsel, &lost.record.samples.header, /*time=*/0))
+			return -1;
+	}
+	return 0;
 }

@@ -4,15 +4,22 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
-#include <linux/types.h>
 
 struct evlist;
-struct mmap;
 struct record_opts;
 struct user_data_waits;
 
-/* Adds @size bytes to the recording, next to those of @map if that is not NULL. */
-typedef int (*user_data_writer)(struct mmap *map, void *arg, void *buf, size_t size);
+/**
+ * struct user_data_output - the recording, for the thread that controls it
+ * @write: adds @size bytes to it
+ * @drain: empties the rings into it, or gives other threads the time to do so
+ * @arg: for both
+ */
+struct user_data_output {
+	int	(*write)(void *arg, void *buf, size_t size);
+	int	(*drain)(void *arg);
+	void	*arg;
+};
 
 /* Add the event for --off-cpu to @evlist. NULL, with a message, if @opts rule it out. */
 struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct record_opts *opts);
@@ -20,13 +27,13 @@ struct user_data_waits *user_data_waits__new(struct evlist *evlist, struct recor
 void user_data_waits__delete(struct user_data_waits *waits);
 
 /* After evlist__config(): undo what options for the other events have done to it. */
-void user_data_waits__config(struct user_data_waits *waits, user_data_writer write, void *arg);
+void user_data_waits__config(struct user_data_waits *waits, const struct user_data_output *output);
 
-/* Before the rings are read. With @last, nothing more is sampled into this file. */
-int user_data_waits__sync(struct user_data_waits *waits, bool last);
-/* After @map has been read, and before the end of that round is written. */
-int user_data_waits__drained(struct user_data_waits *waits, struct mmap *map);
-/* For the thread that traces the workload: @tid is waiting only for perf. */
-void user_data_waits__excuse(struct user_data_waits *waits, pid_t tid);
+/* Warn of the programs, not yet warned of, that have waits which cannot be seen. */
+void user_data_waits__warn(struct user_data_waits *waits);
+/* Before a file ends: have the kernel sample the waits that are still going on. */
+int user_data_waits__cut(struct user_data_waits *waits);
+/* After the last sample of a file: write how much time the lost samples stood for. */
+int user_data_waits__write_lost(struct user_data_waits *waits);
 
 #endif /* __PERF_USER_DATA_RECORD_WAIT_H */

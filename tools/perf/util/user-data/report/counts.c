@@ -11,6 +11,7 @@
 #include "user-data/report/counts.h"
 #include "user-data/report/names.h"
 #include "user-data/report/value.h"
+#include "user-data/report/wall-clock.h"
 
 struct user_data_counts {
 	u64	samples[USERDATA_MAX_VALUES][USERDATA_STATE_MAX];
@@ -22,7 +23,7 @@ void evsel__count_user_data(struct evsel *evsel, struct perf_sample *sample)
 	struct userdata_reader *reader;
 
 	/* The members of a sampling leader would count its sample again. */
-	if (!schema || evsel != sample->user_data.evsel)
+	if (!schema || (evsel != sample->user_data.evsel && !user_data_wall_clock))
 		return;
 
 	if (!evsel->user_data_counts)

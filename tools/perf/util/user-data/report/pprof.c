@@ -12,14 +12,15 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/off_cpu.h"
+#include "user-data/wait.h"
+#include "user-data/report/caveats.h"
 #include "user-data/report/profile.h"
 
 /* The numbers of the fields of each message. */
 enum {
 	PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION,
 	PROFILE_FUNCTION, PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_PERIOD_TYPE,
-	PROFILE_PERIOD, PROFILE_DEFAULT_TYPE = 14,
+	PROFILE_PERIOD, PROFILE_COMMENT, PROFILE_DEFAULT_TYPE,
 
 	TYPE_NAME = 1, TYPE_UNIT,
 	SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL,
@@ -142,7 +143,8 @@ static void put_types(struct encoder *e)
 		u32 type, unit;
 
 		event_name(e, e->columns[i], name, sizeof(name));
-		unit = event->is_clock || !strcmp(name, OFFCPU_EVENT) ? nanoseconds : e->count;
+		unit = event->is_clock || !strcmp(name, OFFCPU_EVENT) ||
+		       !strcmp(name, USER_DATA_WALL_CLOCK) ? nanoseconds : e->count;
 		if (event->is_clock && !has_cpu) {
 			scnprintf(name, sizeof(name), "cpu");
 			has_cpu = true;
@@ -299,6 +301,7 @@ int user_data_profile__encode_pprof(struct user_data_profile *profile, u64 start
 	for (u32 id = 0; id < profile->sums.nr; id++)
 		put_sample(&e, id);
 
+	put_int(&e, PROFILE_COMMENT, user_data_profile__string(profile, user_data_caveats__text()));
 	put_int(&e, PROFILE_TIME, start);
 	/* Parca takes a profile without a duration for a snapshot, and does not add those up. */
 	put_int(&e, PROFILE_DURATION, profile->end - profile->start ?: 1);

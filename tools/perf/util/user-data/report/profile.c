@@ -12,6 +12,7 @@
 #include "util/build-id.h"
 #include "util/callchain.h"
 #include "util/dso.h"
+#include "util/evsel.h"
 #include "util/map.h"
 #include "util/sample.h"
 #include "util/symbol.h"
@@ -20,7 +21,6 @@
 #include "user-data/report/profile.h"
 #include "user-data/report/stack.h"
 #include "user-data/report/value.h"
-#include "user-data/wait.h"
 
 /* The address of each is also the key of a mapping. */
 static const char unknown[] = "[unknown]", interpreted[] = "[interpreted]";
@@ -403,7 +403,7 @@ static void describe_event(struct user_data_profile_event *event, struct evsel *
 		event->origins |= evsel__has_origin(evsel, origin) << origin;
 }
 
-static int keep_sample(struct user_data_profile *profile, const struct perf_sample *sample, u32 sum)
+static int keep_sample(struct user_data_profile *profile, struct perf_sample *sample, u32 sum)
 {
 	struct user_data_profile_sample kept = { sample->time, sample->period, sum, 0 };
 	const char *kind = perf_sample__wait_kind(sample);
@@ -429,7 +429,7 @@ int user_data_profile__add(struct user_data_profile *profile, struct evsel *evse
 	struct user_data_sum_key key;
 	struct labeller labeller = { .profile = profile, .key = &key };
 	struct user_data_sum one = { 1, sample->period };
-	u64 start = sample->time - (evsel__samples_waits(evsel) ? sample->period : 0);
+	u64 start = sample->time - (perf_sample__wait_kind(sample) ? sample->period : 0);
 	u32 id, before = profile->events.nr;
 
 	key.event = user_data_table__add(&profile->events, name, strlen(name));

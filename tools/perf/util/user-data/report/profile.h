@@ -85,7 +85,7 @@ struct user_data_profile_event {
 	u8			origins;
 };
 
-/* One sample, with the number of its @sum. For a wait, @state is "blocked" or "preempted". */
+/* One sample, with the number of its @sum. For a wait, @state is its value of "offcpu". */
 struct user_data_profile_sample {
 	u64	time, period;
 	u32	sum, state;

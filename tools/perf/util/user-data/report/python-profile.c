@@ -12,8 +12,11 @@
 
 #include "util/data.h"
 #include "util/session.h"
+#include "user-data/report/caveats.h"
 #include "user-data/report/profile.h"
 #include "user-data/report/python-profile.h"
+#include "user-data/report/wall-clock.h"
+#include "user-data/wait.h"
 
 static struct user_data_profile profile;
 /* perf deletes this session before it calls the script's trace_end(). */
@@ -99,6 +102,7 @@ static PyObject *start(PyObject *self __maybe_unused, PyObject *args)
 	profile.event = *event ? strdup(event) : NULL;
 	if (*event && !profile.event)
 		return PyErr_NoMemory();
+	user_data_wall_clock |= !strcmp(event, USER_DATA_WALL_CLOCK);
 
 	for (Py_ssize_t i = 0; i < PyList_Size(names); i++) {
 		struct user_data_export_name *added;
@@ -133,6 +137,11 @@ static PyObject *seen(PyObject *self __maybe_unused, PyObject *args __maybe_unus
 	for (unsigned int i = 0; i < profile.export.nr_names; i++)
 		list = append(list, PyBool_FromLong(profile.export.names[i].seen));
 	return list;
+}
+
+static PyObject *caveats(PyObject *self __maybe_unused, PyObject *args __maybe_unused)
+{
+	return PyUnicode_FromString(user_data_caveats__text());
 }
 
 static PyObject *events(PyObject *self __maybe_unused, PyObject *args __maybe_unused)
@@ -291,6 +300,7 @@ static PyMethodDef methods[] = {
 	  "start(as_roots, by_thread, keeps_samples, has_all, event, [(name, is_numeric)])" },
 	{ "seen", seen, METH_NOARGS, "For each of those names, whether a sample has had it." },
 	{ "finish", finish, METH_NOARGS, "After the last sample, settle the names of functions." },
+	{ "caveats", caveats, METH_NOARGS, "A line for each kind of time that the profile lacks." },
 	{ "events", events, METH_NOARGS, "[(name, is_tracepoint, is_clock, frequency)]" },
 	{ "fold", fold, METH_VARARGS,
 	  "fold(chosen, by_period, max): for each name, how many values are merged." },

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The values of a sample, for every tool that reads a recording. libuserdata makes them of
- * the sample's bytes, and this file adds one that says whether a wait was blocked or
- * preempted.
+ * the sample's bytes, and this file adds one that says whether the thread was running,
+ * and if not, why.
  *
  * The rest of this folder builds on perf_sample__walk_user_data(). column.c, key-udata.c and
  * sort.c make sort keys of values, and filter.c chooses samples by them. export.c and
  * profile.c prepare them for other programs. stack.c turns an interpreter's frames into a
- * call chain, and wait.c gives waits their lengths before any tool sees them.
+ * call chain, and wall-clock.c puts the running time next to the waits.
  */
 #include <errno.h>
 #include <string.h>
@@ -20,6 +20,7 @@
 #include "util/sort.h"
 #include "user-data/migrate/programs.h"
 #include "user-data/report/value.h"
+#include "user-data/report/wall-clock.h"
 #include "user-data/sample.h"
 #include "user-data/text.h"
 #include "user-data/wait.h"
@@ -105,12 +106,19 @@ void user_data_reader__end_session(void)
 	serial++;
 }
 
-const char *perf_sample__wait_kind(const struct perf_sample *sample)
+const char *perf_sample__wait_kind(struct perf_sample *sample)
 {
-	if (!(sample->misc & USER_DATA_MISC_WAIT) || !sample->user_data.evsel ||
-	    !evsel__samples_waits(sample->user_data.evsel))
+	struct evsel *evsel = sample->user_data.evsel;
+	const char *lock = NULL;
+
+	if (!(sample->misc & PERF_RECORD_MISC_SWITCH_OUT) || !evsel || !evsel__samples_waits(evsel))
 		return NULL;
-	return sample->misc & USER_DATA_MISC_PREEMPTED ? "preempted" : "blocked";
+	if (sample->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
+		return "preempted";
+
+	if (sample->addr && perf_sample__user_data_reader(sample))
+		lock = userdata_reader__name_futex(reader, sample->addr);
+	return lock ?: "blocked";
 }
 
 struct wait_walk {
@@ -138,9 +146,10 @@ static void pass_beside_wait(const struct userdata_value *value, void *arg)
 void perf_sample__seek_user_data(struct perf_sample *sample, const char *name,
 				 userdata_value_fn fn, void *arg)
 {
-	const char *kind = perf_sample__wait_kind(sample);
 	struct evsel *evsel = sample->user_data.evsel;
-	bool waits = evsel && evsel__samples_waits(evsel);
+	bool running = user_data_wall_clock && evsel && evsel__samples_running(evsel);
+	const char *kind = running ? "running" : perf_sample__wait_kind(sample);
+	bool waits = running || (evsel && evsel__samples_waits(evsel));
 
 	if (perf_sample__user_data_reader(sample)) {
 		struct wait_walk walk = { evsel__user_data(evsel), fn, arg };

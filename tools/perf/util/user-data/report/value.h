@@ -30,8 +30,8 @@ bool perf_sample__lacks_user_data_keys(struct perf_sample *sample);
 /* Let that reader forget the keys and statements that it has seen, unless the tool is perf diff. */
 void user_data_reader__end_session(void);
 
-/* Returns "blocked" or "preempted" if @sample is a wait that has been weighed, or else NULL. */
-const char *perf_sample__wait_kind(const struct perf_sample *sample);
+/* Returns "blocked", "preempted" or "gil" if @sample is a wait, or else NULL. */
+const char *perf_sample__wait_kind(struct perf_sample *sample);
 /* This is like userdata_reader__walk(), but a wait also has the value USER_DATA_WAIT_VALUE. */
 void perf_sample__walk_user_data(struct perf_sample *sample, userdata_value_fn fn, void *arg);
 /* The same, but this may leave out values that are not called @name. */

@@ -12,6 +12,8 @@ import perf_profile
 
 # The event whose periods are the nanoseconds that a thread was off the CPU.
 WAITS = "offcpu-time"
+# If this event is chosen, perf gives it those waits and the running time.
+WALL_CLOCK = "wall-clock"
 INTERPRETED = "[interpreted]"
 
 # Write UTF-8 in any locale, as perf itself does.
@@ -86,6 +88,8 @@ class Sums:
 
     def say_chosen(self, chosen: List[Event], events: List[Event], unit: str = "") -> None:
         others = [f"-e {each.name}" for each in events if each not in chosen]
+        if any(each.name == WAITS for each in events) and any(each.is_clock for each in events):
+            others.append(f"-e {WALL_CLOCK}")
         if others and not self.event:
             print(f"Showing {', '.join(each.name for each in chosen)}{unit}. "
                   f"For another event, give {' or '.join(others)}.", file=sys.stderr)
@@ -113,7 +117,7 @@ class Stack(NamedTuple):
     tid: int
     # The outermost frame is first.
     frames: List[Frame]
-    # The number of its samples, or the nanoseconds of its waits
+    # The number of its samples, or the nanoseconds that they stand for
     weight: int
 
 
@@ -124,7 +128,7 @@ def read_stacks(events: List[Event]) -> Iterator[Stack]:
         event, roots, comm, pid, tid, stack, samples, period = each
         yield Stack(events[event], [f"{name}={value}" for name, value in roots], comm, pid, tid,
                     [frames[frame] for frame in reversed(memoryview(stack).cast("I"))],
-                    period if events[event].name == WAITS else samples)
+                    period if events[event].name in (WAITS, WALL_CLOCK) else samples)
         number += 1
 
 
@@ -142,7 +146,8 @@ class Stacks(Sums):
         # Samples and nanoseconds cannot be added up.
         chosen = ([each for each in events if each.name == (self.event or WAITS)]
                   or without_tracepoints(events))
-        self.of_waits = chosen[0].name == WAITS
+        self.of_waits = chosen[0].name in (WAITS, WALL_CLOCK)
+        self.notes += perf_profile.caveats().splitlines()
         self.say_chosen(chosen, events, ", in nanoseconds" if self.of_waits else "")
 
         folded = perf_profile.fold(bytes(each in chosen for each in events), self.of_waits,
