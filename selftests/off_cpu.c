@@ -153,7 +153,7 @@ TEST_F(wait, cpu_is_the_one_that_was_left)
 
 TEST_F(wait, ordinary_user_gets_no_kernel_frames)
 {
-	struct perf_event_attr attr = { OFF_CPU(MS, TAG_FIELD), .exclude_kernel = 1 };
+	struct perf_event_attr attr = { OFF_CPU(MS, TAG_FIELD), USER_ONLY };
 
 	become_nobody(0);
 	ring_open(&self->ring, &attr, 0, -1);
@@ -215,7 +215,7 @@ TEST_F(wait, run_time_stands_still)
 
 TEST(nothing_can_act_on_an_overflow)
 {
-	struct perf_event_attr attr = { OFF_CPU(100, TAG_FIELD), .exclude_kernel = 1 };
+	struct perf_event_attr attr = { OFF_CPU(100, TAG_FIELD), USER_ONLY };
 	struct perf_event_attr clock = { CPU_CLOCK, .exclude_kernel = 1 };
 	int leader = event_open(&clock, 0, -1, 0);
 

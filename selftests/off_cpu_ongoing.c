@@ -81,11 +81,14 @@ static void await_sleeper(FIXTURE_DATA(ongoing) * self)
 
 static void start_sleeper(FIXTURE_DATA(ongoing) * self)
 {
-	self->child = fork_child();
-	if (!self->child) {
+	pid_t child = fork_child();
+
+	if (!child) {
 		sleep_in_pipe(self);
 		_exit(0);
 	}
+	/* The fixture is in shared memory. */
+	self->child = child;
 	await_sleeper(self);
 }
 
@@ -177,6 +180,32 @@ TEST_F(ongoing, disabled_time_is_not_counted)
 	EXPECT_LE(self->s.period, (now_ns() - start) * 1.01);
 }
 
+TEST_F(ongoing, orphan_counts_from_the_enabling)
+{
+	struct perf_event_attr attr = { OFF_CPU(1, TAG_FIELD), .inherit = 1, .disabled = 1 };
+	pid_t parent = fork_stopped();
+	__u64 start;
+
+	if (!parent) {
+		/* The grandchild ends with the test, which closes the pipe. */
+		if (!fork() && !close(self->wake[1]))
+			sleep_in_pipe(self);
+		_exit(0);
+	}
+
+	ring_open(&self->ring, &attr, parent, 0);
+	finish_child(parent);
+	await_sleeper(self);
+	usleep(300000);
+
+	start = now_ns();
+	ASSERT_EQ(0, ioctl(self->ring.fd, PERF_EVENT_IOC_ENABLE, 0));
+	ASSERT_EQ(0, sample_waits(&self->ring, 0));
+	ASSERT_TRUE(ring_next(&self->ring, &self->s));
+	EXPECT_LE(self->s.period, (now_ns() - start) * 1.01);
+	ASSERT_EQ(1, write(self->wake[1], "", 1));
+}
+
 TEST_F(ongoing, other_events_lose_nothing)
 {
 	struct perf_event_attr attr = { OFF_CPU(MS, TAG_FIELD) };
@@ -225,19 +254,19 @@ TEST_F(ongoing, small_ring_gets_each_thread_once)
 
 TEST_F(ongoing, undumpable_sleeper_is_denied)
 {
-	struct perf_event_attr attr = { OFF_CPU(1, TAG_FIELD), .exclude_kernel = 1 };
-	pid_t tid;
+	struct perf_event_attr attr = { OFF_CPU(1, TAG_FIELD), USER_ONLY };
+	pid_t child, tid;
 
 	become_nobody(0);
-	self->child = fork_stopped();
-	if (!self->child) {
+	child = fork_stopped();
+	if (!child) {
 		check(!prctl(PR_SET_DUMPABLE, 0));
 		sleep_in_pipe(self);
 		_exit(0);
 	}
 
-	ring_open(&self->ring, &attr, self->child, -1);
-	kill(self->child, SIGCONT);
+	ring_open(&self->ring, &attr, child, -1);
+	kill(child, SIGCONT);
 	ASSERT_EQ(sizeof(tid), read(self->ready[0], &tid, sizeof(tid)));
 
 	/* Only the ioctl can tell when such a thread is blocked. */

@@ -17,6 +17,8 @@
 		       PERF_SAMPLE_WEIGHT | PERF_SAMPLE_USER_DATA,			\
 	.sample_user_data = { __VA_ARGS__ }
 
+#define USER_ONLY	.exclude_kernel = 1, .exclude_callchain_kernel = 1
+
 /* A thread says with this what it is waiting for. */
 extern __thread volatile __u64 tag;
 #define TAG_FIELD	FIELD(TLS, 8, .offset = tls_offset((void *)&tag))

@@ -58,8 +58,8 @@ views() {
 	same "the flame graph has each state" 3 \
 		"$(grep -o 'offcpu=\(running\|blocked\|gil\)' "$tmp/page" | sort -u | wc -l)"
 
-	same "gecko cannot show it" 1 "$(perf script -i "$data" --time 0%-1% report gecko \
-		-e wall-clock --save-only "$tmp/gecko" 2>&1 | grep -c 'cannot weigh samples')"
+	same "gecko cannot show it" 1 "$(perf script -i "$data" --wall-clock report gecko \
+		--save-only "$tmp/gecko" 2>&1 | grep -c 'cannot weigh samples')"
 
 	perf script -i "$data" report pprof -- -e wall-clock -o "$tmp/profile" >/dev/null
 	same "pprof has all the time" "$total" "$(HOME=$tmp go tool pprof -symbolize=none -top \
@@ -76,7 +76,7 @@ deep_switches() {
 		"$tmp/out" >"$tmp/sums"
 	mv "$tmp/sums" "$tmp/out"
 	check_sums "three processes"
-	same "no record is lost" 0 "$(perf report -i "$data" --stats | grep -c ' LOST events')"
+	same "no record is lost" 0 "$(perf report -i "$data" --stats | grep -c LOST)"
 }
 
 # says_parked WHAT: both when recording and when reporting

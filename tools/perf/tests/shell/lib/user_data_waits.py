@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Waits in recordings of known contents, with every way for a record to be missing."""
+"""Waits as earlier versions recorded them, with every way for a record to be missing."""
 
 import json
 import os
@@ -42,6 +42,19 @@ class Weigh(PerfTest):
                           for each in json.loads(self.read("out"))["samples"][:2]],
                          [("cpu-clock", MS, {"tag": "a"}),
                           ("offcpu-time", 300 * MS, {"tag": "a", "offcpu": "blocked"})])
+
+    def test_wall_clock(self):
+        self.rec.run("a")
+        self.rec.wait("a", 300)
+        self.rec.run("a")
+        self.rec.wait("b", 10, preempted=True)
+        self.write(self.rec)
+        self.assertEqual(
+            self.perf("script", "--wall-clock", "-F", "event,period,udata").split(),
+            f'''{MS} wall-clock: tag="a" offcpu="running"
+                {300 * MS} wall-clock: tag="a" offcpu="blocked"
+                {MS} wall-clock: tag="a" offcpu="running"
+                {10 * MS} wall-clock: tag="b" offcpu="preempted"'''.split())
 
     def test_a_pipe_and_copies(self):
         self.rec.wait("a", 300)

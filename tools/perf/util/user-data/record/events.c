@@ -4,6 +4,7 @@
 #include <string.h>
 #include <linux/string.h>
 
+#include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/string2.h"
@@ -116,6 +117,10 @@ void user_data_events__configure(struct evlist *evlist, struct strlist *patterns
 			evsel__set_sample_bit(evsel, CALLCHAIN);
 			attr->sample_max_stack = 1;
 		}
+
+		/* Some kernels refuse the kernel's frames even with exclude_kernel. */
+		if (!perf_event_paranoid_check(1))
+			attr->exclude_callchain_kernel = 1;
 
 		evsel__set_user_data(evsel, schema);
 	}

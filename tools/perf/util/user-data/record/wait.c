@@ -336,7 +336,7 @@ static u64 read_lost_time(struct evsel *evsel)
 
 	if (evsel__samples_waits(evsel))
 		return lost;
-	return lost * (attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period);
+	return lost * (attr->freq ? NSEC_PER_SEC / (attr->sample_freq ?: 1) : attr->sample_period);
 }
 
 int user_data_waits__write_lost(struct user_data_waits *waits)
@@ -362,10 +362,12 @@ int user_data_waits__write_lost(struct user_data_waits *waits)
 			continue;
 
 		lost.record.time = read_lost_time(evsel) - waits->lost[evsel->core.idx];
+		if (!lost.record.time)
+			continue;
+
 		waits->lost[evsel->core.idx] += lost.record.time;
-		if (lost.record.time)
-			pr_warning("Warning: Lost samples of %s stood for %.3f s.\n",
-				   evsel__name(evsel), (double)lost.record.time / NSEC_PER_SEC);
+		pr_warning("Warning: Lost samples of %s stood for %.3f s.\n", evsel__name(evsel),
+			   (double)lost.record.time / NSEC_PER_SEC);
 		if (write_record(waits, evsel, &lost.record.samples.header, /*time=*/0))
 			return -1;
 	}

@@ -11,7 +11,7 @@
 
 /* What the records of the current session have shown. */
 static struct losses {
-	bool	has_lost, has_times;
+	bool	has_lost;
 	u64	waiting, running;
 } losses;
 
@@ -32,7 +32,6 @@ void user_data_caveats__track(struct evsel *evsel, const union perf_event *event
 	    !(event->header.misc & USER_DATA_MISC_LOST_TIME) || event->header.size < sizeof(*lost))
 		return;
 
-	losses.has_times = true;
 	if (evsel__samples_waits(evsel))
 		losses.waiting += lost->time;
 	else if (evsel__samples_running(evsel))
@@ -51,7 +50,7 @@ void user_data_caveats__end(struct evlist *evlist)
 			    (double)losses.waiting / NSEC_PER_SEC, losses.running ? "about " : "",
 			    (double)losses.running / NSEC_PER_SEC,
 			    "of running are unaccounted for. Record with larger buffers (-m).");
-	else if (losses.has_lost && !losses.has_times)
+	else if (losses.has_lost)
 		strbuf_addstr(&text,
 			      "Records were lost, and the file does not say how much time is unaccounted for.\n");
 

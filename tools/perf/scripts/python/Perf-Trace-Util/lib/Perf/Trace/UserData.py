@@ -88,7 +88,7 @@ class Sums:
 
     def say_chosen(self, chosen: List[Event], events: List[Event], unit: str = "") -> None:
         others = [f"-e {each.name}" for each in events if each not in chosen]
-        if any(each.name == WAITS for each in events) and any(each.is_clock for each in events):
+        if unit and any(each.is_clock for each in events):
             others.append(f"-e {WALL_CLOCK}")
         if others and not self.event:
             print(f"Showing {', '.join(each.name for each in chosen)}{unit}. "
