@@ -6,7 +6,7 @@
 #include "util.h"
 #include "waits.h"
 
-__thread volatile __u64 tag;
+__thread __u64 tag;
 
 __u64 now_ns(void)
 {

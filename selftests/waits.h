@@ -20,8 +20,8 @@
 #define USER_ONLY	.exclude_kernel = 1, .exclude_callchain_kernel = 1
 
 /* A thread says with this what it is waiting for. */
-extern __thread volatile __u64 tag;
-#define TAG_FIELD	FIELD(TLS, 8, .offset = tls_offset((void *)&tag))
+extern __thread __u64 tag;
+#define TAG_FIELD	FIELD(TLS, 8, .offset = tls_offset(&tag))
 
 static inline bool is_preempted(const struct sample *s)
 {

@@ -39,7 +39,7 @@ struct start {
 	BPF_MOV64_IMM(BPF_REG_3, flags), CALL(get_stackid),				\
 	BPF_STX_MEM(BPF_W, BPF_REG_10, BPF_REG_0, START + (int)offsetof(struct key, member))
 
-static void attach(int sums)
+static void start_program(int sums)
 {
 	int stacks = create_map(BPF_MAP_TYPE_STACK_TRACE, sizeof(__u32), MAX_FRAMES * sizeof(__u64),
 				MAX_ENTRIES);
@@ -127,7 +127,7 @@ int main(int argc, char **argv)
 	if (argc < 2)
 		errx(1, "give a command");
 
-	attach(sums);
+	start_program(sums);
 	pid = fork();
 	if (!pid) {
 		execvp(argv[1], argv + 1);

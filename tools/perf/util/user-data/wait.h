@@ -8,6 +8,7 @@
  */
 #include <stdbool.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/perf_event.h>
 
 #include "util/evlist.h"
@@ -22,7 +23,7 @@ struct strbuf;
 #define USER_DATA_WALL_CLOCK		"wall-clock"
 
 /* In a PERF_RECORD_LOST_SAMPLES whose count is 0, and is followed by a time in nanoseconds. */
-#define USER_DATA_MISC_LOST_TIME	(1 << 14)
+#define USER_DATA_MISC_LOST_TIME	BIT(14)
 
 struct user_data_lost_time {
 	struct perf_record_lost_samples	samples;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ping-pong N: two processes send a byte to and fro N times. Prints the nanoseconds for that. */
+/*
+ * ping-pong N [wait]: two processes send a byte to and fro N times. Prints the nanoseconds for
+ * that. With "wait", it first prints a line and reads one.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 #include <sys/wait.h>
 
-__thread volatile long request;
+__thread long request;
 
 static long long now(void)
 {
@@ -32,6 +35,9 @@ int main(int argc, char **argv)
 			request++;
 		return 0;
 	}
+
+	if (argc > 2 && (puts("ready") < 0 || fflush(stdout) || getchar() == EOF))
+		return 1;
 
 	start = now();
 	for (request = 0; request < rounds; request++) {

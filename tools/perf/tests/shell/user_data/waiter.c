@@ -164,7 +164,7 @@ static void wander(void)
 static void flood(void)
 {
 	await_line();
-	printf("%lld\n", naps("flood", 500, 2000));
+	printf("%lld\n", naps("flood", 1200, 2000));
 	fflush(stdout);
 	getchar();
 }

@@ -52,7 +52,7 @@ void user_data_caveats__end(struct evlist *evlist)
 			    "of running are unaccounted for. Record with larger buffers (-m).");
 	else if (losses.has_lost)
 		strbuf_addstr(&text,
-			      "Records were lost, and the file does not say how much time is unaccounted for.\n");
+			      "Records were lost, so an unknown time is unaccounted for.\n");
 
 	evsel__describe_parked(waits, &text);
 }
