@@ -148,8 +148,10 @@ TEST_F(ongoing, sleeper_is_sampled_and_not_woken)
 	EXPECT_EQ(64, s->stack_size);
 	EXPECT_EQ(switches, nr_switches(self->child));
 	ASSERT_TRUE(has_frames(s, PERF_CONTEXT_KERNEL));
-	nr = MIN(s->callchain_nr, ARRAY_SIZE(chain));
-	memcpy(chain, s->callchain, nr * sizeof(*chain));
+
+	/* The mark and the first two frames can differ, since they are in the scheduler. */
+	nr = MIN(s->callchain_nr - 3, ARRAY_SIZE(chain));
+	memcpy(chain, s->callchain + s->callchain_nr - nr, nr * sizeof(*chain));
 
 	/* The rest of the wait has the same place, and nothing is counted twice. */
 	usleep(10000);
@@ -158,8 +160,8 @@ TEST_F(ongoing, sleeper_is_sampled_and_not_woken)
 	ASSERT_TRUE(ring_next(&self->ring, &woken));
 	EXPECT_LE(s->period + woken.period, (now_ns() - start) * 1.01);
 	EXPECT_EQ(s->ip, woken.ip);
-	/* Only the first frame, in the scheduler, differs. */
-	EXPECT_EQ(0, memcmp(chain + 2, woken.callchain + 2, (nr - 2) * sizeof(*chain)));
+	ASSERT_GE(woken.callchain_nr, nr);
+	EXPECT_EQ(0, memcmp(chain, woken.callchain + woken.callchain_nr - nr, nr * sizeof(*chain)));
 }
 
 TEST_F(ongoing, disabled_time_is_not_counted)

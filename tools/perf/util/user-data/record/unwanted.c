@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <perf/cpumap.h>
 
 #include "util/record.h"
 #include "util/sample.h"
@@ -31,17 +32,18 @@ static pthread_mutex_t stops_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stop stops[MAX_STOPS];
 static size_t nr_stops;
 
-void user_data_unwanted__begin(struct evlist *evlist, const struct record_opts *opts)
+void user_data_unwanted__begin(const struct record_opts *opts)
 {
 	recording = opts;
 	if (opts->target.cpu_list)
-		wanted_cpus = evlist__core(evlist)->user_requested_cpus;
+		wanted_cpus = perf_cpu_map__new(opts->target.cpu_list);
 }
 
 void user_data_unwanted__end(void)
 {
 	user_data_clock__exit(&tracer_clock);
 	recording = NULL;
+	perf_cpu_map__put(wanted_cpus);
 	wanted_cpus = NULL;
 	nr_stops = 0;
 }

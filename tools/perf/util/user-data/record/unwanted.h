@@ -5,13 +5,12 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct evlist;
 struct evsel;
 struct perf_sample;
 struct record_opts;
 
 /* Call these before the first wait is sampled, and after the last has been read. */
-void user_data_unwanted__begin(struct evlist *evlist, const struct record_opts *opts);
+void user_data_unwanted__begin(const struct record_opts *opts);
 void user_data_unwanted__end(void);
 
 /* For the thread that traces the workload: @tid is waiting only for perf. */

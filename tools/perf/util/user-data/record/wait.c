@@ -206,7 +206,7 @@ void user_data_waits__config(struct user_data_waits *waits, const struct user_da
 
 	active = waits;
 	waits->output = *output;
-	user_data_unwanted__begin(waits->evlist, waits->opts);
+	user_data_unwanted__begin(waits->opts);
 }
 
 void user_data_waits__warn(struct user_data_waits *waits)
